@@ -1,0 +1,46 @@
+"""The contract that every module follows."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from .document import Document
+from .parameters import Configurable
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much is done, and of how much."""
+
+
+class Module(Configurable, ABC):
+    """A step of a pipeline. It keeps no state about a document and may be called from several threads at once."""
+
+    inputs: tuple[str, ...] = ()
+    """What earlier modules must supply, as `Type` or `Type.feature`."""
+
+    outputs: tuple[str, ...] = ()
+    """What it adds, changes or removes, in the same form; `*` for anything. `load` may set both."""
+
+    takes_modules: ClassVar[bool] = False
+    """Whether its child elements are modules, which it then finds in `parts`."""
+
+    @abstractmethod
+    def process(self, doc: Document) -> None:
+        """Reads and writes the annotations of one document."""
+
+    def resources(self) -> list[Path]:
+        """The files it reads that no parameter names, such as those that a list of lists refers to."""
+        return []
+
+
+class Trainable(Module):
+    """A module that learns its model from the gold annotations in the set `Key`."""
+
+    model: Annotated[Path | None, "The trained model. Without one, `margent train` fits it."] = None
+
+    model_suffix: ClassVar[str] = ".safetensors"
+
+    @abstractmethod
+    def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
+        """Saves a model trained on `docs` to the given path, and returns counts that the user should see."""

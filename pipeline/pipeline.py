@@ -1,0 +1,89 @@
+"""Modules in order, checked and ready to run."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .document import Document
+from .errors import MargentError, ModelError, PipelineError
+from .module import Module, Trainable
+from .parameters import Configurable
+
+
+@dataclass(frozen=True)
+class Step:
+    """A module, or a part of one, with the XML element that described it."""
+
+    name: str
+    module: Configurable
+    file: Path | None = None
+    line: int | None = None
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """As written, except that `${...}` is filled in where the element came from an included file."""
+    parts: tuple["Step", ...] = ()
+
+    def walk(self) -> Iterator["Step"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+class Pipeline:
+    """Runs modules in order. `expects` names annotations that the documents bring, such as `Token`."""
+
+    def __init__(
+        self,
+        steps: Iterable[Step | Module],
+        name: str = "",
+        params: Mapping[str, str] | None = None,
+        expects: Iterable[str] = (),
+    ) -> None:
+        self.steps = [step if isinstance(step, Step) else Step(type(step).__name__, step) for step in steps]
+        self.modules = [step.module for step in self.steps if isinstance(step.module, Module)]
+        self.name = name
+        self.params = dict(params or {})
+        self.expects = tuple(expects)
+        self.untrained = [s for s in self.walk() if isinstance(s.module, Trainable) and s.module.model is None]
+        self._check_inputs()
+
+    def walk(self) -> Iterator[Step]:
+        """Every step, nested ones too."""
+        for step in self.steps:
+            yield from step.walk()
+
+    def process(self, doc: Document) -> Document:
+        if self.untrained:
+            self.require_trained()
+        module = None
+        try:
+            for module in self.modules:
+                module.process(doc)
+        except MargentError:
+            raise
+        except Exception as error:
+            step = next(step for step in self.steps if step.module is module)
+            place = f" ({step.file}:{step.line})" if step.file else ""
+            error.add_note(f"in <{step.name}>{place}, on the document {doc.name or doc.text[:40]!r}")
+            raise
+        doc.drop_codes()
+        return doc
+
+    def require_trained(self) -> None:
+        for step in self.untrained:
+            cause = f"<{step.name}> has no model yet; train one with: margent train PIPELINE CORPUS -o FOLDER"
+            raise ModelError(cause, step.file, step.line)
+
+    def _check_inputs(self) -> None:
+        supplied = set(self.expects)
+        steps = [(step, step.module) for step in self.walk() if isinstance(step.module, Module)]
+        for position, (step, module) in enumerate(steps):
+            for needed in module.inputs:
+                if needed in supplied:
+                    continue
+                if later := next((s for s, m in steps[position + 1 :] if needed in m.outputs), None):
+                    remedy = f"move it after <{later.name}>"
+                else:
+                    remedy = f'add one, or write <pipeline expects="{needed}"> if the documents bring it'
+                cause = f"<{step.name}> needs {needed}, which no module before it supplies; {remedy}"
+                raise PipelineError(cause, step.file, step.line)
+            supplied.update(module.outputs)

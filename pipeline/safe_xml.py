@@ -1,0 +1,24 @@
+"""Parses XML without ever reading another file or the network."""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+from .errors import MargentError
+
+Element = Any
+"""An lxml element. Its own class is private, and its stubs are incomplete."""
+
+
+def parse_xml(content: bytes, file: object, error_type: type[MargentError], encoding: str | None = None) -> Element:
+    """The root element. Entities that the file defines itself are expanded, within libxml2's limits."""
+    options: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "load_dtd": False}
+    parser = etree.XMLParser(remove_comments=True, remove_pis=True, huge_tree=True, encoding=encoding, **options)
+    try:
+        return etree.fromstring(content, parser)
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r", line \d+,", ",", error.msg) if content.strip() else "the file is empty"
+        if "Entity '" in cause:
+            cause += " (entities from other files are never loaded)"
+        raise error_type(f"not well-formed XML: {cause}", file, error.lineno) from None

@@ -1,0 +1,68 @@
+"""Trains the modules of a pipeline that have no model, and saves the result as a folder."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from .document import Document
+from .errors import ModelError, OutputError
+from .module import Module, Progress, Trainable
+from .pipeline import Pipeline
+from .registry import PIPELINE_FILE
+from .saving import save_pipeline
+
+SUMMARY_FILE = "training.json"
+
+
+def train_pipeline(
+    pipeline: Pipeline, read_corpus: Callable[[], Sequence[Document]], folder: Path, bundled: Path, progress: Progress
+) -> Counter[str]:
+    """Each module is fitted on what the earlier ones produce. `folder` changes only once all has gone well."""
+    _check_trainable(pipeline)
+    _check_target(folder)
+    docs = read_corpus()
+    counts = Counter({"documents": len(docs)})
+    waiting = list(pipeline.untrained)
+    new_models: dict[int, str] = {}
+    folder.absolute().parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".training-", dir=folder if folder.is_dir() else folder.absolute().parent) as name:
+        staging = Path(name)
+        for number, step in enumerate(pipeline.steps, 1):
+            module = step.module
+            if step is waiting[0] and isinstance(module, Trainable):
+                model = staging / f"{number}-{step.name}{module.model_suffix}"
+                counts.update(module.fit(docs, model, progress))
+                new_models[id(waiting.pop(0))] = model.name
+                if not waiting:
+                    break
+                module = module.replace(model=model)
+            assert isinstance(module, Module)
+            for doc in docs:
+                module.process(doc)
+        save_pipeline(pipeline, staging, bundled, new_models)
+        (staging / SUMMARY_FILE).write_text(json.dumps(counts, indent=2) + "\n", encoding="utf-8")
+        for file in sorted((f for f in staging.rglob("*") if f.is_file()), key=lambda f: f == staging / PIPELINE_FILE):
+            target = folder / file.relative_to(staging)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(target)
+    return counts
+
+
+def _check_trainable(pipeline: Pipeline) -> None:
+    if not pipeline.untrained:
+        if any(isinstance(step.module, Trainable) for step in pipeline.walk()):
+            raise ModelError(f"every module of '{pipeline.name}' has its model already; --retrain fits them anew")
+        raise ModelError(f"'{pipeline.name}' has no module that can be trained; start from the pipeline 'crf'")
+    for step in pipeline.untrained:
+        if not any(step is outer for outer in pipeline.steps):
+            cause = f"<{step.name}> is inside another module; train it in a pipeline of its own and include that"
+            raise ModelError(cause, step.file, step.line)
+
+
+def _check_target(folder: Path) -> None:
+    if folder.is_file():
+        raise OutputError("this is a file, but training writes a folder", folder)
+    if (folder / PIPELINE_FILE).exists() and not (folder / SUMMARY_FILE).exists():
+        raise OutputError(f"training would overwrite the {PIPELINE_FILE} in this folder; choose another", folder)
