@@ -1,5 +1,6 @@
 """A text with its standoff annotations."""
 
+import pickle
 from collections.abc import Iterable, Mapping
 from operator import index
 from typing import Any
@@ -45,6 +46,10 @@ class Document:
     def __repr__(self) -> str:
         count = sum(len(layer) for layers in self._sets.values() for layer in layers.values())
         return f"Document({self._text[:40]!r}{'...' * (len(self._text) > 40)}, {count} annotations)"
+
+    def copy(self) -> "Document":
+        """A copy whose annotations and features can change without changing these."""
+        return pickle.loads(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))  # Several times faster than deepcopy.
 
     @property
     def text(self) -> str:

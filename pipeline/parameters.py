@@ -90,7 +90,7 @@ def parameters_of(owner: type) -> dict[str, Parameter]:
     declared = (
         _declare(owner, field, hint)
         for field, hint in get_type_hints(owner, include_extras=True).items()
-        if not field.startswith("_") and field not in _NOT_PARAMETERS and get_origin(hint) is not ClassVar
+        if not field.startswith("_") and field not in _NOT_PARAMETERS and ClassVar not in (hint, get_origin(hint))
     )
     return {parameter.name: parameter for parameter in declared}
 

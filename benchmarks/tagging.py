@@ -1,0 +1,54 @@
+"""Raw text to entities, against NameTag."""
+
+import sys
+import tracemalloc
+from functools import partial
+
+from margent.wrappers import Application
+
+from . import nametag_peer
+from .harness import MARGENT, SCRATCH, SHARED, Job, command, count_tokens, documents, race, report, report_speed, trained_crf
+
+
+def _ours(pipeline: object, texts: list[str]) -> Job:
+    app = Application.load(str(pipeline))  # A new one has an empty type cache.
+    app.annotate("Warm")
+    return lambda: sum(len(app.annotate(text).entities) for text in texts)
+
+
+def _nametag(language: str, texts: list[str]) -> Job:
+    tagger = nametag_peer.NameTag(str(SHARED / f"peers/nametag/{language}.ner"))
+    return lambda: sum(len(tagger.entities(text)) for text in texts)
+
+
+def run() -> None:
+    news = documents()
+    sentences = [line for text in news for line in text.splitlines()]
+    for job, pipeline, language, texts in (
+        ("`crf`, English news", trained_crf(), "en", news),
+        ("`english`, English news", "english", "en", news),
+        ("`crf`, single sentences", trained_crf(), "en", sentences),
+        ("`crf`, Spanish news", trained_crf("es"), "es", documents("es/wmt_news")),
+        ("`crf`, Czech news", trained_crf("cs"), "cs", documents("cs/wmt_news")),
+    ):
+        ours, theirs = race(partial(_ours, pipeline, texts), partial(_nametag, language, texts))
+        report_speed(f"Application: {job}", count_tokens(texts), ours, "NameTag", theirs)
+
+    for job, texts in (("news", news), ("Wikipedia", documents("en/wikipedia"))):
+        file = SCRATCH / "input.txt"
+        file.write_text("\n\n".join(texts), encoding="utf-8")
+        ours, theirs = race(
+            partial(command, *MARGENT, "run", trained_crf(), file, "--from", "paragraphs", "--to", "jsonl"),
+            partial(command, sys.executable, nametag_peer.__file__, SHARED / "peers/nametag/en.ner", file),
+            rounds=3 if texts is news else 1,
+        )
+        tokens = count_tokens(texts)
+        report_speed(f"`margent run` with start-up: `crf`, {tokens / 1e6:.1f}M tokens of {job}", tokens, ours, "NameTag", theirs)
+
+    app = Application.load(trained_crf())
+    app.annotate("Warm")
+    tracemalloc.start()
+    docs = [app.annotate(text.encode().decode()) for text in news]
+    size = tracemalloc.get_traced_memory()[0] / sum(len(doc.layer("Token")) for doc in docs)
+    tracemalloc.stop()
+    report("Memory of tagged documents, text included", f"{size:.0f} bytes a token")

@@ -1,0 +1,1 @@
+"""Scores of a pipeline against gold annotations."""

@@ -1,0 +1,32 @@
+"""Plain text: a document per file, per paragraph or per line."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from ...pipeline import Document
+from .base import Format
+from .sources import Source
+
+
+class Text(Format):
+    def read(self, source: Source) -> Iterator[Document]:
+        yield Document(source.text(), source.name)
+
+
+class Paragraphs(Format):
+    """Blank lines separate the documents. Each is named after its first line's number."""
+
+    def read(self, source: Source) -> Iterator[Document]:
+        number = 1
+        for is_blank, group in groupby(source.lines(), str.isspace):
+            lines = list(group)
+            if not is_blank:
+                yield Document("".join(lines).rstrip("\r\n"), f"{source.name}:{number}")
+            number += len(lines)
+
+
+class Lines(Format):
+    def read(self, source: Source) -> Iterator[Document]:
+        for number, line in enumerate(source.lines(), 1):
+            if not line.isspace():
+                yield Document(line.rstrip("\r\n"), f"{source.name}:{number}")

@@ -1,0 +1,1 @@
+"""Learning algorithms. They know arrays and nothing of documents."""

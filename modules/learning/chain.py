@@ -1,0 +1,161 @@
+"""Inference in a linear-chain CRF: the best path, and the sums over all paths that give marginals.
+
+A matrix has a row per token and a column per label, padded to a multiple of LANES. A path's score is
+start[y0] + sum_t emissions[t, yt] + sum_t transitions[y(t-1), yt] + stop[y_last].
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels.compiler import Array, compiled, inlined
+from ..kernels.lanes import LANES, aligned_zeros, exp, lane_max, lane_sum, load, maximum, padded, splat, store
+
+_LEAST_EMISSION = -25.0
+"""Relative to a token's best label. The floor keeps products of potentials inside float32."""
+
+
+class Chain(NamedTuple):
+    """With n labels, row i < n leads from label i, row n holds `start` and row n + 1 `stop`."""
+
+    labels: int
+    scores: Array
+    """Minus infinity where a step is not allowed."""
+    factors: Array
+    """exp(scores)"""
+    factors_back: Array
+    """The first n rows of `factors`, transposed."""
+
+
+class Trellis(NamedTuple):
+    """Room for one sequence."""
+
+    emissions: Array
+    potentials: Array
+    best: Array
+    alpha: Array
+    beta: Array
+    scales: Array
+    path: Array
+
+
+def make_chain(transitions: Array, allowed: Array) -> Chain:
+    """Both arguments have n + 2 rows and n columns."""
+    labels = transitions.shape[1]
+    shape = (labels + 2, padded(labels))
+    chain = Chain(labels, aligned_zeros(shape), aligned_zeros(shape), aligned_zeros(shape))
+    chain.scores[:] = -np.inf
+    chain.scores[:, :labels] = np.where(allowed, transitions, -np.inf)
+    chain.factors[:] = np.exp(chain.scores)
+    chain.factors_back[:labels, :labels] = chain.factors[:labels, :labels].T
+    return chain
+
+
+def make_trellis(length: int, labels: int) -> Trellis:
+    matrices = (aligned_zeros((length, padded(labels))) for _ in range(5))
+    return Trellis(*matrices, scales=np.zeros(length, np.float32), path=np.zeros(length, np.int32))
+
+
+@compiled
+def viterbi(chain: Chain, trellis: Trellis, length: int) -> None:
+    """Fills `path`. best[t, j] = max_i (best[t-1, i] + scores[i, j]) + emissions[t, j]"""
+    labels, scores, best, emissions = chain.labels, chain.scores, trellis.best, trellis.emissions
+    for block in range(0, labels, LANES):
+        store(best, 0, block, load(scores, labels, block) + load(emissions, 0, block))
+    for t in range(1, length):
+        for block in range(0, labels, LANES):
+            top = splat(-np.inf)
+            for i in range(labels):
+                top = maximum(splat(best[t - 1, i]) + load(scores, i, block), top)
+            store(best, t, block, top + load(emissions, t, block))
+    label = labels - 1
+    for j in range(labels - 1):
+        if best[length - 1, j] + scores[labels + 1, j] > best[length - 1, label] + scores[labels + 1, label]:
+            label = j
+    trellis.path[length - 1] = label
+    for t in range(length - 1, 0, -1):
+        # Finding the step again is cheaper than recording one for every label. The last label is the usual one.
+        i = labels - 1
+        while i > 0 and best[t - 1, i] + scores[i, label] + emissions[t, label] != best[t, label]:
+            i -= 1
+        trellis.path[t - 1] = label = i
+
+
+@compiled
+def fill_potentials(chain: Chain, trellis: Trellis, length: int) -> None:
+    """potentials[t, j] = exp(emissions[t, j]), up to a factor per token, which marginals do not depend on."""
+    for t in range(length):
+        top = load(trellis.emissions, t, 0)
+        for block in range(LANES, chain.labels, LANES):
+            top = maximum(top, load(trellis.emissions, t, block))
+        shift = splat(lane_max(top))
+        for block in range(0, chain.labels, LANES):
+            store(trellis.potentials, t, block, exp(maximum(load(trellis.emissions, t, block) - shift, splat(_LEAST_EMISSION))))
+
+
+@inlined
+def _product(vectors: Array, row: int, matrix: Array, block: int, labels: int) -> Array:
+    total = splat(0.0)
+    for i in range(labels):
+        total += splat(vectors[row, i]) * load(matrix, i, block)
+    return total
+
+
+@inlined
+def row_dot(left: Array, right: Array, row: int) -> float:
+    total = splat(0.0)
+    for block in range(0, left.shape[1], LANES):
+        total += load(left, row, block) * load(right, row, block)
+    return lane_sum(total)
+
+
+@inlined
+def _inverse_sum(matrix: Array, row: int) -> float:
+    total = load(matrix, row, 0)
+    for block in range(LANES, matrix.shape[1], LANES):
+        total += load(matrix, row, block)
+    return np.float32(1.0) / lane_sum(total)
+
+
+@compiled
+def forward(chain: Chain, trellis: Trellis, stop: int) -> None:
+    """For t < stop: alpha[t, j] = sum_i (alpha[t-1, i] factors[i, j]) potentials[t, j] scales[t]"""
+    alpha, potentials = trellis.alpha, trellis.potentials
+    for block in range(0, chain.labels, LANES):
+        store(alpha, 0, block, load(chain.factors, chain.labels, block) * load(potentials, 0, block))
+    for t in range(1, stop):
+        trellis.scales[t] = scale = _inverse_sum(alpha, t - 1)
+        for block in range(0, chain.labels, LANES):
+            reaching = _product(alpha, t - 1, chain.factors, block, chain.labels)
+            store(alpha, t, block, reaching * (load(potentials, t, block) * splat(scale)))
+
+
+@compiled
+def backward(chain: Chain, trellis: Trellis, first: int, length: int) -> None:
+    """For t >= first: beta[t, i] = sum_j factors[i, j] potentials[t+1, j] beta[t+1, j], up to a factor per token.
+
+    Leaves potentials[t] * beta[t] in `best[t]` for t > first.
+    """
+    beta, ahead = trellis.beta, trellis.best
+    for block in range(0, chain.labels, LANES):
+        store(beta, length - 1, block, load(chain.factors, chain.labels + 1, block))
+    for t in range(length - 1, first, -1):
+        for block in range(0, chain.labels, LANES):
+            store(ahead, t, block, load(trellis.potentials, t, block) * load(beta, t, block))
+        scale = splat(_inverse_sum(ahead, t))
+        for block in range(0, chain.labels, LANES):
+            store(beta, t - 1, block, _product(ahead, t, chain.factors_back, block, chain.labels) * scale)
+
+
+@compiled
+def path_probability(chain: Chain, trellis: Trellis, first: int, last: int, last_label: int) -> float:
+    """P(tokens first..last-1 have their labels in `path`, and token `last` has `last_label`).
+
+    `forward` and `backward` must both have reached `last`.
+    """
+    label = trellis.path[first] if first < last else last_label
+    weight = np.float64(trellis.alpha[first, label])
+    for t in range(first + 1, last + 1):
+        previous, label = label, trellis.path[t] if t < last else last_label
+        weight *= np.float64(chain.factors[previous, label]) * trellis.potentials[t, label] * trellis.scales[t]
+    return weight * trellis.beta[last, label] / row_dot(trellis.alpha, trellis.beta, last)

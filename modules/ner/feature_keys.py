@@ -1,0 +1,98 @@
+"""Computes the keys of features, for training and for tagging alike.
+
+Saved models hold these keys: add new kinds at the end, and never change what an existing one computes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels.characters import DIGIT, LETTER, LOWER, MARK, UPPER, Characters
+from ..kernels.compiler import Array, compiled, inlined, kernel
+from ..kernels.hashing import SEED, Key, extend, finish
+
+WORD, LOWER_CASE, SHAPE, BRIEF_SHAPE, PREFIX, SUFFIX, TRAIT = range(7)
+"""The kinds of template. The last three take an argument: a length, or a position in TRAITS."""
+
+TRAITS = ("capitalised", "all-capitals", "mixed-case", "has-digit", "has-hyphen", "has-period", "has-apostrophe", "no-letter")
+NO_KEY = np.uint64(0)
+_SHAPE_RUN = 4
+
+
+class Templates(NamedTuple):
+    """What to compute for each word type, and how patterns combine it."""
+
+    rows: Array
+    """int64 [template, (kind, argument, salt)]. The first `plain` are features; the rest are parts of patterns."""
+    plain: int
+    offsets: Array
+    """For each part, which token it looks at."""
+    patterns: Array
+    """Pattern p is the parts from patterns[p] up to patterns[p + 1]."""
+
+
+@compiled
+def type_keys(codes: Array, start: int, end: int, characters: Characters, templates: Templates, keys: Array) -> None:
+    """One key per template for the word `codes[start:end]`; NO_KEY where the word lacks that feature."""
+    word = lower = shape = brief = SEED
+    seen = later = marks = run = previous = 0
+    for at in range(start, end):
+        code = codes[at]
+        kind, folded = characters.classes[code], code ^ characters.folds[code]
+        word, lower = extend(word, code if kind & UPPER else folded), extend(lower, folded)
+        if kind & MARK:
+            continue
+        symbol = ord("X") if kind & UPPER else ord("x") if kind & LETTER else ord("d") if kind & DIGIT else np.int64(folded)
+        run = run + 1 if symbol == previous else 1
+        shape = extend(shape, symbol) if run <= _SHAPE_RUN else shape
+        brief = extend(brief, symbol) if run == 1 else brief
+        previous, seen, later = symbol, seen | kind, later | (kind if at > start else 0)
+        marks |= (folded == ord("-")) | (folded == ord(".")) << 1 | (folded == ord("'")) << 2
+    traits = (
+        (end > start and characters.classes[codes[start]] & UPPER != 0)
+        | (later & UPPER != 0 and seen & LOWER == 0) << 1
+        | (later & UPPER != 0 and seen & LOWER != 0) << 2
+        | (seen & DIGIT != 0) << 3
+        | marks << 4
+        | (seen & LETTER == 0) << 7
+    )
+    for template in range(len(templates.rows)):
+        kind, argument = templates.rows[template, 0], templates.rows[template, 1]
+        state, is_present = SEED, True
+        if kind <= BRIEF_SHAPE:
+            state = word if kind == WORD else lower if kind == LOWER_CASE else shape if kind == SHAPE else brief
+        elif kind == TRAIT:
+            is_present = traits >> argument & 1 != 0
+        elif argument > end - start:
+            is_present = False
+        else:
+            first = start if kind == PREFIX else end - argument
+            for at in range(first, first + argument):
+                state = extend(state, codes[at] ^ characters.folds[codes[at]])
+        keys[template] = finish(extend(state, templates.rows[template, 2])) if is_present else NO_KEY
+
+
+@inlined
+def pattern_key(templates: Templates, pattern: int, part_keys: Array, types: Array, token: int) -> Key:
+    """`types` gives each token of a sequence its row of `part_keys`. A part beyond the sequence adds nothing."""
+    key = finish(extend(SEED, pattern))
+    for part in range(templates.patterns[pattern], templates.patterns[pattern + 1]):
+        other = token + templates.offsets[part]
+        if 0 <= other < len(types):
+            key ^= part_keys[np.uint64(types[np.uint64(other)]), np.uint64(part)]
+    return key
+
+
+@kernel
+def token_keys(codes: Array, starts: Array, ends: Array, characters: Characters, templates: Templates, keys: Array) -> None:
+    for token in range(len(starts)):
+        type_keys(codes, starts[token], ends[token], characters, templates, keys[token])
+
+
+@kernel
+def pattern_keys(templates: Templates, part_keys: Array, tokens: Array, bounds: Array, keys: Array) -> None:
+    for sequence in range(len(bounds) - 1):
+        types = tokens[bounds[sequence] : bounds[sequence + 1]]
+        for token in range(len(types)):
+            for pattern in range(keys.shape[1]):
+                keys[types[token], pattern] = pattern_key(templates, pattern, part_keys, types, token)

@@ -1,0 +1,36 @@
+"""The `sentence-splitter` module."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+
+from ...pipeline import Document, Module, Range
+from .language import Abbreviations, LanguageCode, load_language
+from .sentence_rules import LINE_BREAKS, find_sentences
+
+
+class SentenceSplitter(Module):
+    """Groups tokens into sentences. A blank line always ends one, and a document that has sentences keeps them."""
+
+    language: LanguageCode = "en"
+    abbreviations: Abbreviations = ()
+    line_breaks: Annotated[
+        Literal["auto", "always", "never"],
+        "Whether a single line break ends a sentence. `auto` tells headlines and list items from wrapped lines.",
+    ] = "auto"
+    max_tokens: Annotated[int, "A sentence is cut at this length.", Range(1, 1_000_000)] = 1000
+
+    inputs = ("Token",)
+    outputs = ("Sentence",)
+
+    def load(self) -> None:
+        self._language = load_language(self.language, self.abbreviations)
+        self._line_breaks = LINE_BREAKS.index(self.line_breaks)
+
+    def process(self, doc: Document) -> None:
+        if doc.has("Sentence"):
+            return
+        starts, ends = doc.layer("Token").spans
+        found = np.empty((2, len(starts)), np.int32)
+        count = find_sentences(doc.codes, starts, ends, self._language, self._line_breaks, self.max_tokens, found)
+        doc.adopt_layer("Sentence", found[0, :count].copy(), found[1, :count].copy(), {})

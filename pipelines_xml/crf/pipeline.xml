@@ -1,0 +1,21 @@
+<!-- Untrained: margent train crf CORPUS -o FOLDER -->
+<pipeline name="crf">
+  <param name="language" value="en"/>
+  <param name="encoding" value="BILOU"/>
+  <param name="epochs" value="12"/>
+  <param name="seed" value="0"/>
+  <tokenizer language="${language}"/>
+  <sentence-splitter language="${language}"/>
+  <sequence-ner algorithm="crf" encoding="${encoding}" epochs="${epochs}" seed="${seed}">
+    <features window="2">
+      <word/>
+      <word lowercase="true"/>
+      <affixes lengths="2 3 4"/>
+      <shape/>
+      <orthography/>
+      <pattern of="shape[-1] shape[0] shape[1]"/>
+      <pattern of="lower[-1] shape[0]"/>
+      <pattern of="shape[0] lower[1]"/>
+    </features>
+  </sequence-ner>
+</pipeline>

@@ -1,0 +1,107 @@
+"""The one door to a pipeline. The other wrappers go through it too."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ... import pipelines_xml
+from ...modules import BUILT_IN
+from ...pipeline import GOLD, Document, InputError, Trainable
+from ...pipeline.loading import Models, load_pipeline
+from ...pipeline.module import Progress
+from ...pipeline.registry import Registry
+
+if TYPE_CHECKING:
+    from ...modules.evaluation.scores import Evaluation
+
+REGISTRY = Registry(BUILT_IN, pipelines_xml.FOLDER)
+
+Corpus = str | Path | Iterable[str | Path | Document]
+"""A file or folder, several of them, or documents with their gold entities in the set `Key`."""
+
+
+class Application:
+    """A loaded pipeline. Several threads may use one at once, and it can be sent to another process."""
+
+    def __init__(self, pipeline: str | Path, params: Mapping[str, Any] | None = None, models: Models = "all") -> None:
+        """`load` is the usual way. With `models="existing"` or `"none"`, named models are left out for `train` to fit."""
+        self.pipeline = load_pipeline(pipeline, params or {}, REGISTRY, models)
+        self._recipe = (REGISTRY.pipeline_file(pipeline, Path()).absolute(), dict(params or {}), models)
+
+    @classmethod
+    def load(cls, pipeline: str | Path, /, **params: Any) -> "Application":
+        """Loads an XML file, a trained folder or a bundled name. Keyword arguments set its params."""
+        return cls(pipeline, params)
+
+    def __repr__(self) -> str:
+        return f"Application({self.pipeline.name!r}: {', '.join(step.name for step in self.pipeline.steps)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Application, self._recipe
+
+    def annotate(self, text: str | Document) -> Document:
+        """A Document is annotated in place."""
+        return self.pipeline.process(text if isinstance(text, Document) else Document(text))
+
+    def annotate_all(self, texts: Iterable[str | Document]) -> Iterator[Document]:
+        """Lazy, and in order."""
+        if isinstance(texts, str):
+            raise TypeError("annotate_all takes several texts; for one, call annotate")
+        return map(self.annotate, texts)
+
+    def train(
+        self,
+        corpus: Corpus,
+        output: str | Path,
+        *,
+        labels: Mapping[str, str] | None = None,
+        retrain: bool = False,
+        progress: Progress | None = None,
+        counts: Counter[str] | None = None,
+    ) -> "Application":
+        """Fits the modules that have no model (with `retrain`, all), saves the pipeline to `output` and returns it.
+
+        `labels` renames the corpus's types. `counts` receives the corpus's size and what had to be aligned.
+        """
+        from ...modules.evaluation.labels import relabel_gold
+        from ...pipeline.training import train_pipeline
+
+        def read_corpus() -> list[Document]:
+            docs = list(_gold_documents(corpus))
+            for doc in docs:
+                relabel_gold(doc, labels or {})
+            return docs
+
+        pipeline = Application(*self._recipe[:2], "none").pipeline if retrain else self.pipeline
+        seen = train_pipeline(pipeline, read_corpus, Path(output), REGISTRY.bundled, progress or (lambda *_: None))
+        if counts is not None:
+            counts.update(seen)
+        return Application(Path(output).absolute())
+
+    def evaluate(self, corpus: Corpus, *, labels: Mapping[str, str] | None = None) -> "Evaluation":
+        """Scores the entities found against those in `Key`. `labels` renames types on both sides."""
+        from ...modules.evaluation.scores import Scorer
+
+        self.pipeline.require_trained()
+        scorer = Scorer(labels)
+        for doc in _gold_documents(corpus):
+            scorer.add(self.annotate(doc))
+        models = [step.module for step in self.pipeline.walk() if isinstance(step.module, Trainable)]
+        evaluation = scorer.evaluation({type for model in models for type in model.outputs})
+        if not any(score.gold for score in evaluation.by_type.values()):
+            raise InputError(f"the corpus has no gold entities: no tag column, or nothing in the set '{GOLD}'")
+        return evaluation
+
+
+def _gold_documents(corpus: Corpus) -> Iterator[Document]:
+    """Copies, without entities in the default set, so that a corpus can be used again and cannot score itself."""
+    from ...modules.formats import Options, read_documents
+
+    for item in [corpus] if isinstance(corpus, str | Path) else corpus:
+        for doc in [item.copy()] if isinstance(item, Document) else read_documents([item], None, Options()):
+            doc.entity_types.update(() if doc.entities_in(GOLD) else (layer.type for layer in doc.layers(GOLD)))
+            doc.entity_types -= {"Token", "SpaceToken", "Sentence", "Split"}
+            for type in doc.entity_types:
+                doc.clear(type)
+            yield doc

@@ -1,0 +1,32 @@
+"""The `margent` command."""
+
+import os
+import sys
+
+import typer
+
+from ...pipeline import MargentError
+from . import inspecting, learning, running
+from .terminal import printable
+
+cli = typer.Typer(
+    help="Annotate text with a pipeline. PIPELINE is an XML file, a trained folder or a bundled name such as english.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (running.run, learning.train, learning.evaluate, inspecting.check, inspecting.modules):
+    cli.command()(command)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="margent")
+    except Exception as error:
+        if os.environ.get("MARGENT_DEBUG"):
+            raise
+        message = str(error)
+        if not isinstance(error, MargentError | OSError):
+            place = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
+            message = f"{type(error).__name__}: {error}{place} (MARGENT_DEBUG=1 shows the traceback)"
+        sys.exit(f"error: {printable(message)}")

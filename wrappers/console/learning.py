@@ -1,0 +1,86 @@
+"""`margent train` and `margent evaluate`"""
+
+import json
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...modules.evaluation.scores import Evaluation
+from ...modules.formats import read_documents
+from ...modules.formats.output import replacing
+from ...modules.formats.sources import input_files
+from .arguments import Columns, Encoding, InputFormat, PipelineName, Settings, format_options, load_application, pairs
+from .terminal import counted, printable, progress_bar, report_notes, say
+
+Corpora = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders with gold entities.")]
+LabelMapping = Annotated[
+    list[str] | None, typer.Option("--map", metavar="TYPE=NEW", help="Renames an entity type; TYPE= drops it.")
+]
+_SIZES = ("documents", "sentences", "tokens", "entities")
+
+
+def train(
+    pipeline: PipelineName,
+    corpora: Corpora,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="It is then itself a PIPELINE.")],
+    dev: Annotated[list[Path] | None, typer.Option(metavar="CORPUS", help="Score the result on this.")] = None,
+    settings: Settings = None,
+    mapping: LabelMapping = None,
+    retrain: Annotated[bool, typer.Option("--retrain", help="Also fit the modules that have a model.")] = False,
+    input_format: InputFormat = None,
+    encoding: Encoding = None,
+    columns: Columns = "",
+) -> None:
+    """Fit the modules that have no model, and save the pipeline as a folder."""
+    started, options, labels = time.perf_counter(), format_options(encoding, columns), pairs("--map", mapping)
+    app = load_application(pipeline, settings, "none" if retrain else "existing")
+    held_out = list(read_documents(dev or [], input_format, options))  # A mistake here should not cost the training.
+    counts: Counter[str] = Counter()
+    with progress_bar() as progress:
+        docs = read_documents(corpora, input_format, options)
+        trained = app.train(docs, output, labels=labels, progress=progress, counts=counts)
+    sizes = ", ".join(f"{counts.pop(name):,} {name}" for name in _SIZES if name in counts)
+    report_notes(options.notes + counts)
+    say(f"Trained on {sizes} in {time.perf_counter() - started:.1f} s. Saved to {output}")
+    if held_out:
+        print(_table(trained.evaluate(held_out, labels=labels)))
+
+
+def evaluate(
+    pipeline: PipelineName,
+    corpora: Corpora,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the scores; as JSON if .json.")] = None,
+    settings: Settings = None,
+    mapping: LabelMapping = None,
+    input_format: InputFormat = None,
+    encoding: Encoding = None,
+    columns: Columns = "",
+) -> None:
+    """Score a pipeline against gold entities. An entity is right if its span and type are (strict, as in CoNLL)."""
+    options, app = format_options(encoding, columns), load_application(pipeline, settings)
+    with progress_bar() as progress:
+        docs = counted(read_documents(corpora, input_format, options), "Documents", progress)
+        evaluation = app.evaluate(docs, labels=pairs("--map", mapping))
+    report_notes(options.notes)
+    in_json, in_table = json.dumps(evaluation.as_dict(), indent=2), _table(evaluation)
+    print(in_json if as_json else in_table)
+    if report:
+        with replacing(report, input_files(corpora)) as stream:
+            stream.write(f"{in_json if report.suffix.lower() == '.json' else in_table}\n".encode())
+
+
+def _table(evaluation: Evaluation) -> str:
+    scores = [*evaluation.by_type.items(), ("All (strict)", evaluation.strict)]
+    width = max(len(name) for name, _ in scores)
+    lines = [f"{'Type':{width}}  Precision  Recall      F1     Gold    Found"]
+    lines += [
+        f"{name:{width}}  {s.precision:9.2f}  {s.recall:6.2f}  {s.f1:6.2f}  {s.gold:7,}  {s.predicted:7,}"
+        for name, s in scores
+    ]
+    if evaluation.unscored:
+        lines.append(f"Not scored, as the corpus has none: {', '.join(evaluation.unscored)}")
+    return printable("\n".join(lines))
