@@ -16,4 +16,6 @@ def run() -> None:
         arguments = [*MARGENT, "run", "english", "--text", "Ada Lovelace visited Prague."]
         subprocess.run(arguments, env=environment, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
-    report("`margent run english --text ...`", f"{statistics.median(times[1:]):.2f} s; the very first run {times[0]:.0f} s")
+    report(
+        "`margent run english --text ...`", f"{statistics.median(times[1:]):.2f} s; the very first run {times[0]:.0f} s"
+    )

@@ -7,7 +7,19 @@ from functools import partial
 from margent.wrappers import Application
 
 from . import nametag_peer
-from .harness import MARGENT, SCRATCH, SHARED, Job, command, count_tokens, documents, race, report, report_speed, trained_crf
+from .harness import (
+    MARGENT,
+    SCRATCH,
+    SHARED,
+    Job,
+    command,
+    count_tokens,
+    documents,
+    race,
+    report,
+    report_speed,
+    trained_crf,
+)
 
 
 def _ours(pipeline: object, texts: list[str]) -> Job:
@@ -43,7 +55,9 @@ def run() -> None:
             rounds=3 if texts is news else 1,
         )
         tokens = count_tokens(texts)
-        report_speed(f"`margent run` with start-up: `crf`, {tokens / 1e6:.1f}M tokens of {job}", tokens, ours, "NameTag", theirs)
+        report_speed(
+            f"`margent run` with start-up: `crf`, {tokens / 1e6:.1f}M tokens of {job}", tokens, ours, "NameTag", theirs
+        )
 
     app = Application.load(trained_crf())
     app.annotate("Warm")

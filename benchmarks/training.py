@@ -17,7 +17,9 @@ def _word_features(word: str) -> list[str]:
     lower = word.lower()
     shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
     brief = "".join(c for at, c in enumerate(shape) if at == 0 or shape[at - 1] != c)
-    affixes = [f"{side}={affix}" for n in (2, 3, 4) if n <= len(word) for side, affix in (("p", lower[:n]), ("s", lower[-n:]))]
+    affixes = [
+        f"{side}={affix}" for n in (2, 3, 4) if n <= len(word) for side, affix in (("p", lower[:n]), ("s", lower[-n:]))
+    ]
     return [f"w={word}", f"l={lower}", f"shape={shape[:8]}", f"brief={brief}", *affixes]
 
 
@@ -42,4 +44,6 @@ def run() -> None:
         ours = cpu_seconds(partial(Application.load("crf", language=language).train, train, SCRATCH / language))
         theirs = cpu_seconds(partial(_crfsuite(train).train, str(SCRATCH / "crfsuite")))
         f1 = Application.load(SCRATCH / language).evaluate(test).strict.f1
-        report(f"Training `crf`, {language} (test F1 {f1:.1f})", f"{ours:.1f} s", f"CRFsuite {theirs:.0f} s", theirs / ours)
+        report(
+            f"Training `crf`, {language} (test F1 {f1:.1f})", f"{ours:.1f} s", f"CRFsuite {theirs:.0f} s", theirs / ours
+        )

@@ -1,9 +1,9 @@
 """A text with its standoff annotations."""
 
 import pickle
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from operator import index
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,9 @@ class Document:
 
     __slots__ = ("_codes", "_sets", "_text", "entity_types", "features", "name", "next_id")
 
+    notebook_view: ClassVar[Callable[["Document"], str] | None] = None
+    """Draws a document in Jupyter. Importing `margent.wrappers` sets it."""
+
     def __init__(self, text: str, name: str = "", features: Mapping[str, Any] | None = None) -> None:
         if not isinstance(text, str):
             raise TypeError(f"a document's text is a str, not {type(text).__name__}")
@@ -46,6 +49,9 @@ class Document:
     def __repr__(self) -> str:
         count = sum(len(layer) for layers in self._sets.values() for layer in layers.values())
         return f"Document({self._text[:40]!r}{'...' * (len(self._text) > 40)}, {count} annotations)"
+
+    def _repr_html_(self) -> str | None:
+        return Document.notebook_view and Document.notebook_view(self)
 
     def copy(self) -> "Document":
         """A copy whose annotations and features can change without changing these."""

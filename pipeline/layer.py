@@ -79,7 +79,19 @@ class Layer:
     The arrays and lists it returns may be its own storage, so do not change them.
     """
 
-    __slots__ = ("_columns", "_ends", "_ids", "_indexes", "_removed", "_rows", "_spans", "_starts", "derived", "text", "type")
+    __slots__ = (
+        "_columns",
+        "_ends",
+        "_ids",
+        "_indexes",
+        "_removed",
+        "_rows",
+        "_spans",
+        "_starts",
+        "derived",
+        "text",
+        "type",
+    )
 
     def __init__(
         self,

@@ -32,7 +32,9 @@ FORMATS = {
 def make_format(name: str, options: Options, writing: bool = False) -> Format:
     usable = [known for known, entry in FORMATS.items() if (entry.writes if writing else entry.reads)]
     if name.lower() not in usable:
-        raise (OutputError if writing else InputError)(unknown("output format" if writing else "input format", name, usable))
+        raise (OutputError if writing else InputError)(
+            unknown("output format" if writing else "input format", name, usable)
+        )
     return resolve_name(f"{__package__}.{FORMATS[name.lower()].reference}")(options)
 
 

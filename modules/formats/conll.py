@@ -24,7 +24,9 @@ class Conll(Format):
 
     def recognises(self, head: str) -> bool:
         layout = find_layout(head)
-        return bool(self.options.columns) or (layout is not None and layout.tag is not None and "\n" in head.replace("\r", "\n").strip())
+        return bool(self.options.columns) or (
+            layout is not None and layout.tag is not None and "\n" in head.replace("\r", "\n").strip()
+        )
 
     def read(self, source: Source) -> Iterator[Document]:
         if self.options.columns and "word" not in self.options.columns:

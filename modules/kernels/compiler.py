@@ -39,7 +39,9 @@ def kernel(function: Function) -> Function:
     Later calls skip numba's type dispatch, which costs more than tagging a short sentence does.
     """
     # numba watches only the kernel's own file; the name makes its cache follow the files of its callees too.
-    stamps = sorted((os.path.basename(file), os.stat(file).st_mtime_ns) for file in _files_of(function, set()) | _sources)
+    stamps = sorted(
+        (os.path.basename(file), os.stat(file).st_mtime_ns) for file in _files_of(function, set()) | _sources
+    )
     function.__qualname__ += f"_{crc32(repr(stamps).encode()):08x}"
     dispatcher: Any = numba.njit(cache=True, **_OPTIONS)(function)
     entry_point = None

@@ -57,7 +57,8 @@ def slot_of(table: Array, key: Key) -> Any:
     """Where the key is, or else where it belongs."""
     mask = np.uint64(len(table) - 1)
     slot = key & mask
-    while table[slot] != 0 and (table[slot] ^ key) > _VALUE_BITS:
+    # One test for "neither empty nor this key": a branch on hit or miss would be mispredicted too often.
+    while min(table[slot], (table[slot] ^ key) & ~_VALUE_BITS) != 0:
         slot = (slot + np.uint64(1)) & mask
     return slot
 

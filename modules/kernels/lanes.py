@@ -44,7 +44,9 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> Array:
 
 
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, row: Any, column: Any) -> Any:
-    item = cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), [row, column])
+    item = cgutils.get_item_pointer(
+        context, builder, kind, context.make_array(kind)(context, builder, array), [row, column]
+    )
     return builder.bitcast(item, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer())
 
 

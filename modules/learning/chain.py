@@ -90,7 +90,12 @@ def fill_potentials(chain: Chain, trellis: Trellis, length: int) -> None:
             top = maximum(top, load(trellis.emissions, t, block))
         shift = splat(lane_max(top))
         for block in range(0, chain.labels, LANES):
-            store(trellis.potentials, t, block, exp(maximum(load(trellis.emissions, t, block) - shift, splat(_LEAST_EMISSION))))
+            store(
+                trellis.potentials,
+                t,
+                block,
+                exp(maximum(load(trellis.emissions, t, block) - shift, splat(_LEAST_EMISSION))),
+            )
 
 
 @inlined

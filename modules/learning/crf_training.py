@@ -122,7 +122,9 @@ def _step(weights: Array, squares: Array, row: int, gradients: Array, source: in
 
 
 @compiled
-def _step_weights(examples: Examples, first: int, length: int, errors: Array, parameters: Parameters, rate: float) -> None:
+def _step_weights(
+    examples: Examples, first: int, length: int, errors: Array, parameters: Parameters, rate: float
+) -> None:
     for seer in range(length):
         largest = splat(0.0)
         for block in range(0, errors.shape[1], LANES):
@@ -150,7 +152,9 @@ def _step_transitions(chain: Chain, parameters: Parameters, rate: float) -> None
 
 
 @kernel
-def _epoch(examples: Examples, order: Array, chain: Chain, trellis: Trellis, parameters: Parameters, rate: float) -> None:
+def _epoch(
+    examples: Examples, order: Array, chain: Chain, trellis: Trellis, parameters: Parameters, rate: float
+) -> None:
     for done in range(len(order)):
         first, stop = examples.bounds[order[done]], examples.bounds[order[done] + 1]
         sum_emissions(examples, first, stop - first, parameters.weights, trellis.emissions)

@@ -9,12 +9,21 @@ import numpy as np
 
 from ..kernels.characters import DIGIT, LETTER, LOWER, MARK, UPPER, Characters
 from ..kernels.compiler import Array, compiled, inlined, kernel
-from ..kernels.hashing import SEED, Key, extend, finish
+from ..kernels.hashing import SEED, extend, finish
 
 WORD, LOWER_CASE, SHAPE, BRIEF_SHAPE, PREFIX, SUFFIX, TRAIT = range(7)
 """The kinds of template. The last three take an argument: a length, or a position in TRAITS."""
 
-TRAITS = ("capitalised", "all-capitals", "mixed-case", "has-digit", "has-hyphen", "has-period", "has-apostrophe", "no-letter")
+TRAITS = (
+    "capitalised",
+    "all-capitals",
+    "mixed-case",
+    "has-digit",
+    "has-hyphen",
+    "has-period",
+    "has-apostrophe",
+    "no-letter",
+)
 NO_KEY = np.uint64(0)
 _SHAPE_RUN = 4
 
@@ -42,7 +51,9 @@ def type_keys(codes: Array, start: int, end: int, characters: Characters, templa
         word, lower = extend(word, code if kind & UPPER else folded), extend(lower, folded)
         if kind & MARK:
             continue
-        symbol = ord("X") if kind & UPPER else ord("x") if kind & LETTER else ord("d") if kind & DIGIT else np.int64(folded)
+        symbol = (
+            ord("X") if kind & UPPER else ord("x") if kind & LETTER else ord("d") if kind & DIGIT else np.int64(folded)
+        )
         run = run + 1 if symbol == previous else 1
         shape = extend(shape, symbol) if run <= _SHAPE_RUN else shape
         brief = extend(brief, symbol) if run == 1 else brief
@@ -73,26 +84,30 @@ def type_keys(codes: Array, start: int, end: int, characters: Characters, templa
 
 
 @inlined
-def pattern_key(templates: Templates, pattern: int, part_keys: Array, types: Array, token: int) -> Key:
-    """`types` gives each token of a sequence its row of `part_keys`. A part beyond the sequence adds nothing."""
-    key = finish(extend(SEED, pattern))
+def pattern_keys(templates: Templates, pattern: int, part_keys: Array, types: Array, keys: Array) -> None:
+    """One pattern's key at each token of a sequence, whose rows of `part_keys` are `types`.
+
+    A part that lies beyond the sequence adds nothing.
+    """
+    keys[: len(types)] = finish(extend(SEED, pattern))
     for part in range(templates.patterns[pattern], templates.patterns[pattern + 1]):
-        other = token + templates.offsets[part]
-        if 0 <= other < len(types):
-            key ^= part_keys[np.uint64(types[np.uint64(other)]), np.uint64(part)]
-    return key
+        offset = templates.offsets[part]
+        for token in range(max(-offset, 0), len(types) - max(offset, 0)):
+            keys[np.uint64(token)] ^= part_keys[np.uint32(types[np.uint64(token + offset)]), np.uint64(part)]
 
 
 @kernel
-def token_keys(codes: Array, starts: Array, ends: Array, characters: Characters, templates: Templates, keys: Array) -> None:
+def token_keys(
+    codes: Array, starts: Array, ends: Array, characters: Characters, templates: Templates, keys: Array
+) -> None:
     for token in range(len(starts)):
         type_keys(codes, starts[token], ends[token], characters, templates, keys[token])
 
 
 @kernel
-def pattern_keys(templates: Templates, part_keys: Array, tokens: Array, bounds: Array, keys: Array) -> None:
-    for sequence in range(len(bounds) - 1):
-        types = tokens[bounds[sequence] : bounds[sequence + 1]]
-        for token in range(len(types)):
-            for pattern in range(keys.shape[1]):
-                keys[types[token], pattern] = pattern_key(templates, pattern, part_keys, types, token)
+def corpus_pattern_keys(templates: Templates, part_keys: Array, tokens: Array, bounds: Array, keys: Array) -> None:
+    """Fills keys[pattern, token]."""
+    for pattern in range(len(keys)):
+        for sequence in range(len(bounds) - 1):
+            first, stop = bounds[sequence], bounds[sequence + 1]
+            pattern_keys(templates, pattern, part_keys, tokens[first:stop], keys[pattern, first:stop])

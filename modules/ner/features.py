@@ -22,8 +22,19 @@ class Feature(Configurable):
     def templates(self) -> list[Template]:
         raise NotImplementedError
 
+    def reach(self, window: int) -> int:
+        """How many tokens on each side see this feature."""
+        return 0
 
-class Word(Feature):
+
+class TypeFeature(Feature):
+    window: Annotated[int | None, "A narrower window than that of the other features.", Range(0, MAX_OFFSET)] = None
+
+    def reach(self, window: int) -> int:
+        return window if self.window is None else min(self.window, window)
+
+
+class Word(TypeFeature):
     """The word itself."""
 
     lowercase: Annotated[bool, "Use the word in lower case."] = False
@@ -32,7 +43,7 @@ class Word(Feature):
         return [(kinds.LOWER_CASE if self.lowercase else kinds.WORD, 0)]
 
 
-class Affixes(Feature):
+class Affixes(TypeFeature):
     """The word's first and last letters, in lower case."""
 
     lengths: Annotated[tuple[int, ...], "How many letters.", Range(1, 12)] = (2, 3, 4)
@@ -41,14 +52,14 @@ class Affixes(Feature):
         return [(kind, length) for kind in (kinds.PREFIX, kinds.SUFFIX) for length in self.lengths]
 
 
-class Shape(Feature):
+class Shape(TypeFeature):
     """The word's pattern of capitals, letters and digits, in full (`Xxxxx-dd`) and in brief (`Xx-d`)."""
 
     def templates(self) -> list[Template]:
         return [(kinds.SHAPE, 0), (kinds.BRIEF_SHAPE, 0)]
 
 
-class Orthography(Feature):
+class Orthography(TypeFeature):
     """Whether the word is capitalised, in capitals or in mixed case; has a digit, hyphen, period or apostrophe;
     or has no letter."""
 
@@ -84,7 +95,13 @@ class Features(Configurable):
 
     window: Annotated[int, "How many tokens on each side a token sees.", Range(0, MAX_OFFSET)] = 2
 
-    part_types: ClassVar = {"word": Word, "affixes": Affixes, "shape": Shape, "orthography": Orthography, "pattern": Pattern}
+    part_types: ClassVar = {
+        "word": Word,
+        "affixes": Affixes,
+        "shape": Shape,
+        "orthography": Orthography,
+        "pattern": Pattern,
+    }
 
     def load(self) -> None:
         if not self.parts:
@@ -94,6 +111,7 @@ class Features(Configurable):
         rows = [template for _, template in plain] + [t for pattern in patterns for t in pattern.templates()]
         self.columns: list[Feature] = [part for part, _ in plain] + patterns
         """Whose settings apply to each of a token's features: the plain templates, then the patterns."""
+        self.reach = np.array([column.reach(self.window) for column in self.columns], np.int64)
         self.templates = Templates(
             np.array([(*template, (number + 1) << 32) for number, template in enumerate(rows)], np.int64),
             len(plain),

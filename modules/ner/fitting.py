@@ -13,9 +13,9 @@ from ..kernels.compiler import Array, kernel
 from ..kernels.hashing import MAX_VALUE, look_up, make_table
 from ..learning.crf_training import Examples, train_crf
 from .alignment import align, sentence_bounds
-from .feature_keys import NO_KEY, pattern_keys, token_keys
+from .feature_keys import NO_KEY, corpus_pattern_keys, token_keys
 from .features import Features
-from .model import WEIGHT_UNIT, SequenceModel
+from .model import WEIGHT_UNIT, SequenceModel, row_counts
 from .tags import Encoding, Labels, encode
 
 MAX_TYPES = 256
@@ -40,20 +40,17 @@ def fit_model(
         raise ModelError(f"the corpus has no entities to learn from: none is in the annotation set '{GOLD}'")
     if len(labels.types) > MAX_TYPES:
         raise ModelError(f"the corpus has {len(labels.types)} entity types; at most {MAX_TYPES} can be learned")
-    keys, plain, span = _keys_of(docs, bounds, features), features.templates.plain, 2 * features.window + 1
+    keys = _keys_of(docs, bounds, features)
     frequent = [_frequent(keys[:, column], feature.min_count) for column, feature in enumerate(features.columns)]
-    of_types, of_patterns = (np.concatenate([keys[:0, 0], *part]) for part in (frequent[:plain], frequent[plain:]))
-    type_rows = span * len(of_types)
-    if type_rows + len(of_patterns) >= MAX_VALUE:
-        raise ModelError("the corpus gives too many features; raise their min-count")
-    first_rows = np.concatenate([np.arange(0, type_rows, span), type_rows + np.arange(len(of_patterns))])
-    rows = np.empty(keys.shape, np.int32)
-    _rows_of(keys.ravel(), make_table(np.concatenate([of_types, of_patterns]), first_rows + 1), rows.ravel())
-    reach = np.where(np.arange(len(features.columns)) < plain, features.window, 0)
-    examples = Examples(rows, reach, np.array([labels.numbers[tag] for tag in tags], np.int32), bounds)
+    known, column_sizes = np.concatenate(frequent), np.array([len(column) for column in frequent])
+    sizes = row_counts(features, column_sizes)
+    if not 0 < sizes.sum() < MAX_VALUE:
+        raise ModelError(f"the corpus gives {'too many' if len(known) else 'no'} features; change their min-count")
+    first_rows, rows = np.cumsum(sizes) - sizes, np.empty(keys.shape, np.int32)
+    _rows_of(np.ascontiguousarray(keys).ravel(), make_table(known, first_rows + 1), rows.ravel())
     weights, transitions = train_crf(
-        examples,
-        type_rows + len(of_patterns),
+        Examples(rows, features.reach, np.array([labels.numbers[tag] for tag in tags], np.int32), bounds),
+        sizes.sum(),
         labels.allowed(),
         np.array([feature.dropout for feature in features.columns]),
         epochs=epochs,
@@ -63,8 +60,9 @@ def fit_model(
     )
     limit = np.iinfo(np.int16).max
     units = np.rint((weights[:, :-1] - weights[:, -1:]) / WEIGHT_UNIT).clip(-limit, limit).astype(np.int16)
-    type_part = _pruned(of_types, units[:type_rows].reshape(len(of_types), span, units.shape[1]), prune)
-    return SequenceModel(features, labels, *type_part, *_pruned(of_patterns, units[type_rows:], prune), transitions)
+    kept = np.maximum.reduceat(np.abs(units).max(axis=1), first_rows) * WEIGHT_UNIT > prune
+    kept_sizes = np.bincount(np.repeat(np.arange(len(frequent)), column_sizes)[kept], minlength=len(frequent))
+    return SequenceModel(features, labels, known[kept], kept_sizes, units[np.repeat(kept, sizes)], transitions)
 
 
 def _tagged_sequences(docs: Sequence[Document], encoding: Encoding, counts: Counter[str]) -> tuple[list[str], Array]:
@@ -73,7 +71,9 @@ def _tagged_sequences(docs: Sequence[Document], encoding: Encoding, counts: Coun
     for doc in docs:
         tokens = doc.layer("Token")
         mentions = align(doc.entities_in(GOLD), tokens, counts)
-        bounds += (len(tags) + stop for _, stop in pairwise(sentence_bounds(tokens, doc.layer("Sentence"), mentions, counts)))
+        bounds += (
+            len(tags) + stop for _, stop in pairwise(sentence_bounds(tokens, doc.layer("Sentence"), mentions, counts))
+        )
         tags += encode(mentions, len(tokens), encoding)
         counts["entities"] += len(mentions)
     counts.update(sentences=len(bounds) - 1, tokens=len(tags))
@@ -90,20 +90,15 @@ def _keys_of(docs: Sequence[Document], bounds: Array, features: Features) -> Arr
         token_keys(doc.codes, starts, ends, characters(), templates, of_types[done:])
         doc.drop_codes()
         done += len(starts)
-    of_patterns = np.empty((total, len(templates.patterns) - 1), np.uint64)
+    of_patterns = np.empty((len(templates.patterns) - 1, total), np.uint64)
     parts = np.ascontiguousarray(of_types[:, templates.plain :])
-    pattern_keys(templates, parts, np.arange(total, dtype=np.int32), bounds, of_patterns)
-    return np.hstack([of_types[:, : templates.plain], of_patterns])
+    corpus_pattern_keys(templates, parts, np.arange(total, dtype=np.int32), bounds, of_patterns)
+    return np.hstack([of_types[:, : templates.plain], of_patterns.T])
 
 
 def _frequent(keys: Array, min_count: int) -> Array:
     distinct, counts = np.unique(keys, return_counts=True)
     return distinct[(counts >= min_count) & (distinct != NO_KEY)]
-
-
-def _pruned(keys: Array, weights: Array, least: float) -> tuple[Array, Array]:
-    kept = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), initial=0) * WEIGHT_UNIT > least
-    return keys[kept], weights[kept]
 
 
 @kernel

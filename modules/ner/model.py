@@ -21,12 +21,11 @@ WEIGHT_UNIT = 1 / 512
 class SequenceModel:
     features: Features
     labels: Labels
-    type_keys: Array
-    type_weights: Array
-    """[feature, token that sees it from the first to the last of the window, label but O], relative to O."""
-    pattern_keys: Array
-    pattern_weights: Array
-    """[feature, label but O]"""
+    keys: Array
+    """The features' keys, column by column of `features.columns`."""
+    column_sizes: Array
+    weights: Array
+    """[row, label but O], relative to O. A feature has a row for each token that sees it, from left to right."""
     transitions: Array
 
     def save(self, file: Path) -> None:
@@ -44,9 +43,15 @@ class SequenceModel:
             raise ModelError(f"the model is damaged, or is from a newer Margent ({error})", file) from error
         count = len(labels.tags)
         if (
-            model.type_weights.shape != (len(model.type_keys), 2 * model.features.window + 1, count - 1)
-            or model.pattern_weights.shape != (len(model.pattern_keys), count - 1)
+            model.column_sizes.shape != model.features.reach.shape
+            or len(model.keys) != model.column_sizes.sum()
+            or model.weights.shape != (row_counts(model.features, model.column_sizes).sum(), count - 1)
             or model.transitions.shape != (count + 2, count)
         ):
             raise ModelError("the model is damaged: its arrays do not fit its labels and features", file)
         return model
+
+
+def row_counts(features: Features, column_sizes: Array) -> Array:
+    """How many weight rows each feature has."""
+    return np.repeat(2 * features.reach + 1, column_sizes)

@@ -18,8 +18,9 @@ _CONFIDENCES = [step / 10_000 for step in range(10_001)]
 
 
 def default_features() -> Features:
-    patterns = ("shape[-1] shape[0] shape[1]", "lower[-1] shape[0]", "shape[0] lower[1]")
-    return Features(Word(), Word(lowercase=True), Affixes(), Shape(), Orthography(), *(Pattern(of=of) for of in patterns))
+    trigrams = (Pattern(of=[f"shape[{first + step}]" for step in range(3)]) for first in (-2, -1, 0))
+    affixes = Affixes(lengths="1 2 3 4 5", window=0)
+    return Features(Word(), Word(lowercase=True), affixes, Shape(), Orthography(), *trigrams)
 
 
 class SequenceNer(Trainable):
@@ -33,7 +34,7 @@ class SequenceNer(Trainable):
     encoding: Annotated[Encoding, "How training turns entities into one label per token."] = "BILOU"
     epochs: Annotated[int, "Passes over the training data.", Range(1, 10_000)] = 12
     learning_rate: Annotated[float, "AdaGrad's step size.", Range(0.0001, 1)] = 0.05
-    prune: Annotated[float, "Features with no weight above this are left out of the model.", Range(0)] = 0.02
+    prune: Annotated[float, "Features with no weight above this are left out of the model.", Range(0)] = 0.1
     seed: Annotated[int, "The same seed, data and settings give the same model.", Range(0)] = 0
 
     inputs = ("Token", "Sentence")

@@ -12,9 +12,19 @@ from ..kernels.characters import Characters, characters
 from ..kernels.compiler import Array, compiled, kernel
 from ..kernels.hashing import empty_table, look_up, make_table, put, slot_of, text_key, value_at
 from ..kernels.lanes import LANES, aligned_zeros, load, maximum, minimum, padded, splat, store
-from ..learning.chain import Chain, Trellis, backward, fill_potentials, forward, make_chain, make_trellis, path_probability, viterbi
-from .feature_keys import NO_KEY, Templates, pattern_key, type_keys
-from .model import WEIGHT_UNIT, SequenceModel
+from ..learning.chain import (
+    Chain,
+    Trellis,
+    backward,
+    fill_potentials,
+    forward,
+    make_chain,
+    make_trellis,
+    path_probability,
+    viterbi,
+)
+from .feature_keys import Templates, pattern_keys, type_keys
+from .model import WEIGHT_UNIT, SequenceModel, row_counts
 
 MAX_SEQUENCE = 4096
 """A sentence with more tokens is tagged in pieces."""
@@ -28,11 +38,11 @@ class Tagger(NamedTuple):
     characters: Characters
     templates: Templates
     window: int
+    reach: Array
     type_table: Array
-    type_weights: Array
     pattern_table: Array
-    pattern_weights: Array
-    """In both weight matrices the rows of table value 0, which means "not found", are zeros."""
+    """Both give a feature's first row of `weights`. The rows that "not found" leads to are zeros."""
+    weights: Array
     chain: Chain
     labels: Array
 
@@ -56,27 +66,30 @@ class Workspace(NamedTuple):
     types: Array
     keys: Array
     rows: Array
+    pattern_rows: Array
 
 
 def make_tagger(model: SequenceModel) -> Tagger:
-    def laid_out(keys: Array, weights: Array) -> tuple[Array, Array]:
-        rows = aligned_zeros((len(keys) + 1, *weights.shape[1:-1], padded(weights.shape[-1])), np.int16)
-        rows[1:, ..., : weights.shape[-1]] = weights
-        return make_table(keys, np.arange(1, len(keys) + 1), slots_per_entry=3), rows.reshape(-1, rows.shape[-1])
-
+    features, (rows, width) = model.features, model.weights.shape
+    empty, sizes = 2 * features.window + 1, row_counts(features, model.column_sizes)
+    weights = aligned_zeros((empty + rows, padded(width)), np.int16)
+    weights[empty:, :width] = model.weights
+    first_rows, plain = empty + np.cumsum(sizes) - sizes, model.column_sizes[: features.templates.plain].sum()
     return Tagger(
         characters(),
-        model.features.templates,
-        model.features.window,
-        *laid_out(model.type_keys, model.type_weights),
-        *laid_out(model.pattern_keys, model.pattern_weights),
+        features.templates,
+        features.window,
+        features.reach,
+        make_table(model.keys[:plain], first_rows[:plain]),
+        make_table(model.keys[plain:], first_rows[plain:], slots_per_entry=4),
+        weights,
         make_chain(model.transitions, model.labels.allowed()),
         model.labels.table(),
     )
 
 
 def make_workspace(tagger: Tagger) -> Workspace:
-    span, width, templates = 2 * tagger.window + 1, tagger.type_weights.shape[1], tagger.templates
+    span, width, templates = 2 * tagger.window + 1, tagger.weights.shape[1], tagger.templates
     capacity = max(CACHE_BYTES // (2 * span * width + 8 * len(templates.offsets) + 16), 2 * MAX_SEQUENCE)
     cache = TypeCache(
         np.uint64(secrets.randbits(64)),
@@ -86,7 +99,10 @@ def make_workspace(tagger: Tagger) -> Workspace:
         aligned_zeros((capacity, len(templates.offsets)), np.uint64),
     )
     keys, rows = np.zeros(len(templates.rows), np.uint64), np.zeros(templates.plain, np.int64)
-    return Workspace(cache, make_trellis(MAX_SEQUENCE, tagger.chain.labels), np.zeros(MAX_SEQUENCE, np.int32), keys, rows)
+    trellis, types = make_trellis(MAX_SEQUENCE, tagger.chain.labels), np.zeros(MAX_SEQUENCE, np.int32)
+    return Workspace(
+        cache, trellis, types, keys, rows, np.zeros((len(templates.patterns) - 1, MAX_SEQUENCE), np.uint64)
+    )
 
 
 @compiled
@@ -96,16 +112,14 @@ def _analyse(codes: Array, start: int, end: int, tagger: Tagger, work: Workspace
     type_keys(codes, start, end, tagger.characters, tagger.templates, work.keys)
     for part in range(cache.part_keys.shape[1]):
         cache.part_keys[type, part] = work.keys[plain + part]
-    found = 0
     for template in range(plain):
-        if work.keys[template] != NO_KEY:
-            work.rows[found] = look_up(tagger.type_table, work.keys[template]) * span
-            found += 1
+        work.rows[template] = look_up(tagger.type_table, work.keys[template])
     for position in range(span):
         for block in range(0, cache.scores.shape[1], LANES):
-            total = splat(0.0)
-            for feature in range(found):
-                total += load(tagger.type_weights, work.rows[feature] + position, block)
+            total, offset = splat(0.0), position - tagger.window
+            for template in range(plain):
+                if abs(offset) <= tagger.reach[template]:
+                    total += load(tagger.weights, work.rows[template] + offset + tagger.reach[template], block)
             total = minimum(maximum(total, splat(-_LARGEST_SUM)), splat(_LARGEST_SUM))
             store(cache.scores, type * span + position, block, total)
 
@@ -131,18 +145,20 @@ def _find_types(codes: Array, starts: Array, ends: Array, tagger: Tagger, work: 
 def _score(tagger: Tagger, work: Workspace, length: int) -> None:
     """Fills the emissions. That of O, the last label, is always 0."""
     window, cache, types, emissions = tagger.window, work.cache, work.types[:length], work.trellis.emissions
+    patterns, rows = len(tagger.templates.patterns) - 1, work.pattern_rows
+    # Short loops of their own let the processor wait for several look-ups at once.
+    for pattern in range(patterns):
+        pattern_keys(tagger.templates, pattern, cache.part_keys, types, rows[pattern])
+        for token in range(length):
+            rows[pattern, token] = look_up(tagger.pattern_table, rows[pattern, token])
     for block in range(0, cache.scores.shape[1], LANES):
         for token in range(length):
             total = splat(0.0)
             for other in range(max(token - window, 0), min(token + window + 1, length)):
                 total += load(cache.scores, types[np.uint64(other)] * (2 * window + 1) + token - other + window, block)
+            for pattern in range(patterns):
+                total += load(tagger.weights, rows[pattern, token], block)
             store(emissions, token, block, total * splat(WEIGHT_UNIT))
-    for pattern in range(len(tagger.templates.patterns) - 1):
-        for token in range(length):
-            row = look_up(tagger.pattern_table, pattern_key(tagger.templates, pattern, cache.part_keys, types, token))
-            for block in range(0, cache.scores.shape[1], LANES):
-                added = load(tagger.pattern_weights, row, block) * splat(WEIGHT_UNIT)
-                store(emissions, token, block, load(emissions, token, block) + added)
 
 
 @compiled
@@ -178,7 +194,12 @@ def _read_entities(tagger: Tagger, trellis: Trellis, starts: Array, ends: Array,
 
 @kernel
 def find_entities(
-    codes: Array, tokens: tuple[Array, Array], sentences: tuple[Array, Array], tagger: Tagger, work: Workspace, found: Array
+    codes: Array,
+    tokens: tuple[Array, Array],
+    sentences: tuple[Array, Array],
+    tagger: Tagger,
+    work: Workspace,
+    found: Array,
 ) -> int:
     """Fills `found` as `_read_entities` does. Tokens outside every sentence are tagged as a sentence of their own."""
     starts, ends = tokens

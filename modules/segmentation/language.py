@@ -83,6 +83,8 @@ class Language(NamedTuple):
     ordinal_periods: bool
     capitalised_nouns: bool
     lowercase_starts: bool
+    unmarked_starts: bool
+    list_labels: bool
 
 
 def primary_code(language: str) -> str:

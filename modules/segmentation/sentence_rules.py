@@ -23,20 +23,40 @@ from .line_rules import count_line_breaks, line_ends_sentence
 
 LINE_BREAKS = ("auto", "always", "never")
 _AUTO, _ALWAYS = 0, 1
+_QUOTE_LOOK_BACK = 200
 _FIRST_WIDE_TERMINAL = 0x3000
 """From here on, terminal marks belong to scripts that put no space after them."""
 
 
 @compiled
-def _last_trailer(text: Array, starts: Array, ends: Array, token: int, language: Language) -> int:
+def _closes_quote(text: Array, starts: Array, ends: Array, first: int, quote: int, language: Language) -> bool:
+    """For a quotation mark with space on both sides, as in text that was tokenised before."""
+    code = text[starts[quote]]
+    if code == ord("”") or (code == ord("'") and ends[quote] - starts[quote] == 2):
+        return True
+    if quote + 1 == len(starts) or text[min(starts[quote + 1], len(text) - 1)] == code:
+        return True
+    is_open = False
+    for token in range(max(first, quote - _QUOTE_LOOK_BACK), quote):
+        is_open ^= folded_at(text, starts[token], language) == folded_at(text, starts[quote], language)
+    return is_open
+
+
+@compiled
+def _last_trailer(text: Array, starts: Array, ends: Array, first: int, token: int, language: Language) -> int:
     """The last of the closing quotes, brackets, emoji and `[3]` references that follow a terminal mark."""
+    has_quote = False
     while token + 1 < len(starts) and not count_line_breaks(text, ends[token], starts[token + 1], language):
         start, end = starts[token + 1], ends[token + 1]
         kind, is_attached = class_at(text, start, language), start == ends[token]
         if kind & (CLOSER | TERMINAL | EMOJI) or entry_of(text, start, end, language) & EMOTICON:
             token += 1
-        elif kind & QUOTE and is_attached and not class_at(text, end, language) & WORD:
-            token += 1
+        elif kind & QUOTE and not class_at(text, end, language) & WORD:
+            if not is_attached and (has_quote or not class_at(text, end, language) & SPACE):
+                break
+            if not is_attached and not _closes_quote(text, starts, ends, first, token + 1, language):
+                break
+            token, has_quote = token + 1, True
         elif (
             folded_at(text, start, language) == ord("[")
             and token + 3 < len(starts)
@@ -73,13 +93,17 @@ def _period_ends(text: Array, word: int, period: int, is_first: bool, following:
     if is_first and ((is_number and period - word <= 3) or _is_roman(text, word, period)):
         return False
     if is_number and language.ordinal_periods:
+        if class_at(text, following - 1, language) & OPENER and folded_at(text, next_end, language) == ord(")"):
+            return True  # The next list item.
         is_ambiguous = language.capitalised_nouns and run_end(text, word, DIGIT, language) - word <= 3
         return before_starter if is_ambiguous else next_class & UPPER != 0
     is_initial = kind & UPPER and run_end(text, word + 1, MARK, language) == period
     is_dotted = not is_number and period - word > 2 and (text[period - 2] == ord(".") or text[period - 3] == ord("."))
     if entry & ABBREVIATION or (is_initial and not entry & ALWAYS_CAPITALISED) or is_dotted:
         return before_starter
-    if is_initial and (class_at(text, word - 2, language) & TERMINAL or class_at(text, following - 1, language) & SPACE):
+    if is_initial and (
+        class_at(text, word - 2, language) & TERMINAL or class_at(text, following - 1, language) & SPACE
+    ):
         return before_starter or class_at(text, period + 1, language) & NEWLINE != 0
     if next_class & LOWER:
         return language.lowercase_starts and (period - word > 4 or next_entry & STARTER != 0)
@@ -87,19 +111,26 @@ def _period_ends(text: Array, word: int, period: int, is_first: bool, following:
 
 
 @compiled
-def _terminal_ends(text: Array, starts: Array, ends: Array, first: int, token: int, last: int, language: Language) -> bool:
+def _terminal_ends(
+    text: Array, starts: Array, ends: Array, first: int, token: int, last: int, language: Language
+) -> bool:
     """For the terminal mark that ends `token` and is followed by trailers up to `last`."""
     mark, following = ends[token] - 1, starts[last + 1]
     if text[mark] >= _FIRST_WIDE_TERMINAL:
         return True
     is_spaced = following > ends[last]
     code = folded_at(text, following, language)
-    if code == ord(",") or code == ord(";") or code == ord(":"):
+    is_low_quote = ends[last + 1] - following == 2  # Dutch writes ,, for „
+    if (code == ord(",") and not is_low_quote) or code == ord(";") or code == ord(":"):
         return False
-    if not is_spaced and not (class_at(text, following, language) & UPPER and class_at(text, mark - 1, language) & LOWER):
+    if not is_spaced and not (
+        class_at(text, following, language) & UPPER and class_at(text, mark - 1, language) & LOWER
+    ):
         return False
     for _ in range(4):  # Over opening quotes, brackets and dashes to the next word.
-        following += not class_at(text, following, language) & WORD
+        code = folded_at(text, following, language)
+        is_dash = code == ord("-") or ord("–") <= code <= ord("―")
+        following += is_dash or code == ord(",") or class_at(text, following, language) & (SPACE | OPENER | QUOTE) != 0
     next_class = class_at(text, following, language)
     is_ellipsis = text[mark] == ord("…") or folded_at(text, mark - 1, language) == ord(".")
     is_enclosed = last > token and class_at(text, ends[last] - 1, language) & (QUOTE | CLOSER)
@@ -108,7 +139,9 @@ def _terminal_ends(text: Array, starts: Array, ends: Array, first: int, token: i
     if text[mark] != ord(".") or is_ellipsis:
         if class_at(text, mark - 1, language) & OPENER or token == first:  # "(?)", or a leading "..."
             return False
-        return not next_class & LOWER or (language.lowercase_starts and not class_at(text, starts[token - 1], language) & UPPER)
+        return not next_class & LOWER or (
+            language.lowercase_starts and not class_at(text, starts[token - 1], language) & UPPER
+        )
     word = token
     if starts[token] == mark and token > first:
         word = token - 1
@@ -138,7 +171,9 @@ def _starts_unmarked(text: Array, starts: Array, ends: Array, token: int, langua
 @inlined
 def _may_end(text: Array, end: int, following: int, language: Language) -> bool:
     classes, before, gap = language.classes, np.uint64(end - 1), np.uint64(end)
-    signs = classes[text[before]] & TERMINAL | classes[text[gap]] & NEWLINE | classes[text[np.uint64(following)]] & UPPER
+    signs = (
+        classes[text[before]] & TERMINAL | classes[text[gap]] & NEWLINE | classes[text[np.uint64(following)]] & UPPER
+    )
     return signs != 0 or following - end > 1
 
 
@@ -155,15 +190,15 @@ def find_sentences(
         if is_regular and _may_end(text, ends[token], starts[token + 1], language):
             is_terminal = class_at(text, ends[token] - 1, language) & TERMINAL != 0
             if is_terminal:
-                last = _last_trailer(text, starts[: first + max_tokens], ends, token, language)
+                last = _last_trailer(text, starts[: first + max_tokens], ends, first, token, language)
             breaks = 2 if last + 1 == len(starts) else count_line_breaks(text, ends[last], starts[last + 1], language)
-            if breaks > 1 or (breaks == 1 and line_breaks == _ALWAYS) or last + 1 - first >= max_tokens:
-                ends_here = True
-            elif is_terminal and _terminal_ends(text, starts, ends, first, token, last, language):
+            if breaks > 1 or (breaks == 1 and line_breaks == _ALWAYS) or last + 1 - first >= max_tokens or (is_terminal and _terminal_ends(text, starts, ends, first, token, last, language)):
                 ends_here = True
             elif breaks and line_breaks == _AUTO:
-                ends_here = line_ends_sentence(text, starts[first], starts[last], ends[last], starts[last + 1], language)
-            elif not is_terminal and class_at(text, starts[token + 1], language) & UPPER:
+                ends_here = line_ends_sentence(
+                    text, starts[first], starts[last], ends[last], starts[last + 1], language
+                )
+            elif language.unmarked_starts and not is_terminal and class_at(text, starts[token + 1], language) & UPPER:
                 ends_here = _starts_unmarked(text, starts, ends, token, language)
         token = last + 1
         if ends_here:

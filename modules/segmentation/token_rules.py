@@ -57,6 +57,30 @@ def _listed_end(text: Array, start: int, language: Language) -> int:
 
 
 @compiled
+def _list_label_end(text: Array, start: int, language: Language) -> int:
+    """The end of a free-standing `(2)` or `b)`, or `start`."""
+    if not class_at(text, start - 1, language) & SPACE:
+        return start
+    end = start + 1
+    if text[start] == ord("("):
+        end = run_end(text[: start + 3], end, DIGIT, language)
+    is_label = end > start + 1 or class_at(text, start, language) & LOWER != 0
+    return end + 1 if is_label and folded_at(text, end, language) == ord(")") else start
+
+
+@compiled
+def _glued_word(text: Array, at: int, language: Language) -> int:
+    """Where the next part starts if an underscore glues one on, even across a mark (`§_2_odst._3`); else `at`."""
+    underscore = at + (folded_at(text, at, language) == ord(".") or folded_at(text, at, language) == ord(")"))
+    if folded_at(text, underscore, language) != ord("_"):
+        return at
+    part = underscore + 1
+    if folded_at(text, part, language) == ord("§") and folded_at(text, part + 1, language) == ord("_"):
+        part += 2
+    return part if class_at(text, part, language) & WORD else at
+
+
+@compiled
 def _symbol_end(text: Array, start: int, language: Language) -> int:
     code, end = text[start], start + 1
     after_word = class_at(text, start - 1, language) & WORD
@@ -69,7 +93,9 @@ def _symbol_end(text: Array, start: int, language: Language) -> int:
             end = run_end(text, end + 1, WORD, language)
     elif _links_at(text, start, language) & REPEATED:
         is_mixed = code == ord("!") or code == ord("?")
-        while end < len(text) and (text[end] == code or (is_mixed and (text[end] == ord("!") or text[end] == ord("?")))):
+        while end < len(text) and (
+            text[end] == code or (is_mixed and (text[end] == ord("!") or text[end] == ord("?")))
+        ):
             end += 1
     while class_at(text, end, language) & MARK or (
         class_at(text, end, language) & EMOJI and text[end - 1] == _ZERO_WIDTH_JOINER
@@ -136,6 +162,10 @@ def _word_end(text: Array, start: int, end: int, language: Language) -> int:
             letters = run_end(text, part, DIGIT, language)
             if letters < end and entry_of(text, letters, end, language) & UNIT:
                 return letters
+        glued = _glued_word(text, end, language)
+        if glued > end:
+            part, end = glued, run_end(text, glued, WORD, language)
+            continue
         if class_at(text, end, language) & SPACE or not class_at(text, end + 1, language) & WORD:
             break
         next_end = run_end(text, end + 1, WORD, language)
@@ -162,9 +192,13 @@ def _token_end(text: Array, start: int, word_end: int, language: Language) -> in
     """The general case. `text[start:word_end]` is the run of letters and digits here, which may be empty."""
     if word_end - start <= 2:
         listed = _listed_end(text, start, language)
+        if language.list_labels:
+            listed = max(listed, _list_label_end(text, start, language))
         if listed > word_end:
             return listed
     if word_end == start:
+        if text[start] == ord("§") and _glued_word(text, start + 1, language) > start + 1:
+            return _word_end(text, start, start + 1, language)
         return _symbol_end(text, start, language)
     if not class_at(text, word_end + 1, language) & (SPACE | TERMINAL):
         address = address_end(text, start, language)

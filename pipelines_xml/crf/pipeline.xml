@@ -10,12 +10,12 @@
     <features window="2">
       <word/>
       <word lowercase="true"/>
-      <affixes lengths="2 3 4"/>
+      <affixes lengths="1 2 3 4 5" window="0"/>
       <shape/>
       <orthography/>
+      <pattern of="shape[-2] shape[-1] shape[0]"/>
       <pattern of="shape[-1] shape[0] shape[1]"/>
-      <pattern of="lower[-1] shape[0]"/>
-      <pattern of="shape[0] lower[1]"/>
+      <pattern of="shape[0] shape[1] shape[2]"/>
     </features>
   </sequence-ner>
 </pipeline>

@@ -11,8 +11,12 @@ from ...pipeline.loading import Models
 from ..application import Application
 from .terminal import announce_compiling
 
-PipelineName = Annotated[str, typer.Argument(metavar="PIPELINE", help="An XML file, a trained folder or a bundled name.")]
-Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Sets a param of the pipeline.")]
+PipelineName = Annotated[
+    str, typer.Argument(metavar="PIPELINE", help="An XML file, a trained folder or a bundled name.")
+]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Sets a param of the pipeline.")
+]
 InputFormat = Annotated[
     str | None,
     typer.Option(
@@ -27,7 +31,8 @@ OutputFormat = Annotated[
 ]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of the input. By default it is detected.")]
 Columns = Annotated[
-    str, typer.Option(metavar="NAMES", help="Names a CoNLL file's columns, as in 'word lemma _ ner'.", show_default=False)
+    str,
+    typer.Option(metavar="NAMES", help="Names a CoNLL file's columns, as in 'word lemma _ ner'.", show_default=False),
 ]
 
 

@@ -12,7 +12,16 @@ from ...modules.formats.output import replacing
 from ...modules.formats.sources import STANDARD_INPUT, input_files
 from ...pipeline import Document, InputError
 from ..application.parallel import encode_all
-from .arguments import Columns, Encoding, InputFormat, OutputFormat, PipelineName, Settings, format_options, load_application
+from .arguments import (
+    Columns,
+    Encoding,
+    InputFormat,
+    OutputFormat,
+    PipelineName,
+    Settings,
+    format_options,
+    load_application,
+)
 from .terminal import counted, progress_bar, report_notes, show_entities
 
 

@@ -71,7 +71,9 @@ def progress_bar(wanted: bool = True) -> Iterator[Progress]:
     from rich import progress
 
     columns = (progress.TextColumn("{task.description}"), progress.BarColumn(), progress.MofNCompleteColumn())
-    with progress.Progress(*columns, progress.TimeElapsedColumn(), console=console(True), transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(
+        *columns, progress.TimeElapsedColumn(), console=console(True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("Reading", total=None)
         yield lambda what, done, total: bar.update(task, description=what, completed=done, total=total or None)
 
