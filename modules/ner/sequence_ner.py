@@ -9,6 +9,7 @@ import numpy as np
 
 from ...pipeline import Document, ModelError, PipelineError, Range, Trainable
 from ...pipeline.module import Progress
+from .entities import add_entities
 from .features import Affixes, Features, Orthography, Pattern, Shape, Word
 from .model import SequenceModel
 from .tagging import Workspace, find_entities, make_tagger, make_workspace
@@ -77,7 +78,7 @@ class SequenceNer(Trainable):
             ends.append(end)
             confidences.append(_CONFIDENCES[confidence])
         for number, (starts, ends, confidences) in by_type.items():
-            doc.adopt_layer(self.outputs[number], starts, ends, {"confidence": confidences})
+            add_entities(doc, self.outputs[number], starts, ends, {"confidence": confidences})
 
     def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
         from .fitting import fit_model  # Tagging need not wait for the training code to load.

@@ -2,7 +2,7 @@
 
 from ..kernels.characters import DIGIT, LETTER, LOWER, NEWLINE, OPENER, QUOTE, SPACE, UPPER, WORD
 from ..kernels.compiler import Array, compiled
-from .language import ALWAYS_CAPITALISED, JOINER, STARTER, Language, class_at, entry_of, folded_at, run_end
+from .language import ALWAYS_CAPITALISED, JOINER, STARTER, TITLE, Language, class_at, entry_of, folded_at, run_end
 
 _MIN_WRAP, _MAX_WRAP = 24, 132
 """The widths, in characters, at which text gets wrapped."""
@@ -67,6 +67,14 @@ def line_ends_sentence(text: Array, sentence: int, word: int, end: int, followin
     while next_chunk < next_length and not class_at(text, following + next_chunk, language) & SPACE:
         next_chunk += 1
     is_full = _MIN_WRAP <= width <= _MAX_WRAP and length + 1 + next_chunk >= 0.85 * width
+    if sentence < end - length:  # The sentence has been wrapped once already.
+        is_full = length + 1 + next_chunk >= 0.6 * width
+    if folded_at(text, end - 1, language) == ord("."):
+        abbreviation = end - 1
+        while class_at(text, abbreviation - 1, language) & LETTER:
+            abbreviation -= 1
+        if entry_of(text, abbreviation, end - 1, language) & TITLE:
+            return False
     if class_at(text, word, language) & LOWER and entry_of(text, word, end, language) & JOINER:
         return length > _MAX_WRAP and not next_class & LOWER
     if _starts_list_item(text, following, language):
@@ -79,4 +87,4 @@ def line_ends_sentence(text: Array, sentence: int, word: int, end: int, followin
     entry = entry_of(text, following, next_word_end, language)
     if next_class & UPPER and entry & STARTER and not entry & ALWAYS_CAPITALISED:
         return True
-    return not is_full or (sentence >= end - length and _is_title(text, sentence, end, language))
+    return not is_full or (sentence >= end - length and _is_title(text, end - length, end, language))
