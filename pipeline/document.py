@@ -179,6 +179,16 @@ class Document:
         self.next_id = stop = first + len(starts)
         self._attach("", Layer(self._text, type, starts, ends, range(first, stop), columns, derived, True))
 
+    def restore_layer(self, layer: Layer, set: str, next_id: int) -> None:
+        """Takes over a layer that a reader has checked. `next_id` is above its ids."""
+        self.add_set(set)
+        self._attach(set, layer)
+        self.next_id = max(self.next_id, next_id)
+
+    def add_set(self, name: str) -> None:
+        """Makes sure that the set exists, even if it stays empty."""
+        self._sets.setdefault(name, {})
+
     def remove(self, annotation: Annotation) -> None:
         """Removes an annotation. Removing it again does nothing."""
         if not any(layers.get(annotation.type) is annotation.layer for layers in self._sets.values()):

@@ -1,57 +1,148 @@
-"""The formats by name, and the choice among them."""
+"""The formats by name, the choice among them, and reading."""
 
-from collections.abc import Iterable, Iterator
+import codecs
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from ...pipeline import Document, InputError, OutputError
+from ...pipeline import Document, DocumentError, InputError, OutputError
 from ...pipeline.errors import unknown
 from .base import Format, Options
-from .sources import Source, open_sources
+from .inputs import Opener, is_archive, open_files, open_members
+from .sources import COMPRESSIONS, Allowance, Source, check_encoding, input_files, metered
 
 
 class Entry(NamedTuple):
     reference: str
     extensions: str
+    """A writer's own extension comes first. `*` is any that no format claims."""
     reads: bool = True
     writes: bool = True
+    writer: str | None = None
+    """Where another class writes."""
 
 
-# Where formats share an extension, the first that recognises the file reads it. `*` is any other extension.
+# Where formats share an extension, the first that recognises the file reads it, or else the last.
 FORMATS = {
     "jsonl": Entry("jsonl:Jsonl", ".jsonl", reads=False),
-    "bdocjs": Entry("bdocjs:Bdocjs", ".bdocjs", reads=False),
+    "bdocjs": Entry("bdocjs:Bdocjs", ".bdocjs .bdocjson", reads=False),
     "conll": Entry("conll:Conll", ".conll .iob .iob2 .bio .txt *"),
     "text": Entry("text:Text", ".txt *", writes=False),
     "paragraphs": Entry("text:Paragraphs", "", writes=False),
     "lines": Entry("text:Lines", "", writes=False),
 }
+_PREFERRED_WRITERS = {".txt": None}
+_MAX_NESTING = 3
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+OnError = Callable[[InputError], None]
 
 
 def make_format(name: str, options: Options, writing: bool = False) -> Format:
-    usable = [known for known, entry in FORMATS.items() if (entry.writes if writing else entry.reads)]
-    if name.lower() not in usable:
-        raise (OutputError if writing else InputError)(
-            unknown("output format" if writing else "input format", name, usable)
-        )
-    return resolve_name(f"{__package__}.{FORMATS[name.lower()].reference}")(options)
+    entry = FORMATS.get(name.lower())
+    if entry is None or not (entry.writes if writing else entry.reads):
+        usable = [known for known, entry in FORMATS.items() if (entry.writes if writing else entry.reads)]
+        if entry:
+            raise InputError(f"'{name}' can only be {'read' if writing else 'written'}; use: {', '.join(usable)}")
+        raise (OutputError if writing else InputError)(unknown(f"{'out' if writing else 'in'}put format", name, usable))
+    return _format_class((writing and entry.writer) or entry.reference)(options)
+
+
+@cache
+def _format_class(reference: str) -> type[Format]:
+    return resolve_name(f"{__package__}.{reference}")
+
+
+def extension_of(name: str) -> str:
+    """Of the files that a writer makes."""
+    return FORMATS[name.lower()].extensions.split()[0]
 
 
 def format_for_output(file: Path) -> str | None:
     """The format that the file's extension asks for."""
-    return next((n for n, e in FORMATS.items() if e.writes and e.extensions.split()[0] == file.suffix.lower()), None)
+    suffix = (file.with_suffix("") if file.suffix.lower() in COMPRESSIONS else file).suffix.lower()
+    if suffix in _PREFERRED_WRITERS:
+        return _PREFERRED_WRITERS[suffix]
+    writers = [name for name, entry in FORMATS.items() if entry.writes and suffix in entry.extensions.split()]
+    return next((name for name in writers if extension_of(name) == suffix), writers[0] if writers else None)
 
 
 def reader_for(source: Source, options: Options) -> Format:
-    readers = {name: entry.extensions.split() for name, entry in FORMATS.items() if entry.reads}
-    extension = source.suffix if any(source.suffix in known for known in readers.values()) else "*"
-    *candidates, last = (make_format(name, options) for name, known in readers.items() if extension in known)
-    head = source.head_text() if candidates else ""
-    return next((candidate for candidate in candidates if candidate.recognises(head)), last)
+    *candidates, last = _readers_of(source.suffix) or _readers_of("*")
+    for name in candidates:
+        if (reader := make_format(name, options)).recognises(source):
+            if source.suffix == ".txt" and name != "brat":
+                reader.note(f".txt files read as {name}, going by their content (--from overrides)")
+            return reader
+    return make_format(last, options)
 
 
-def read_documents(inputs: Iterable[str | Path], format: str | None, options: Options) -> Iterator[Document]:
-    reader = make_format(format, options) if format else None
-    for source in open_sources(inputs, options.encoding):
-        yield from (reader or reader_for(source, options)).read(source)
+def _readers_of(extension: str) -> list[str]:
+    return [name for name, entry in FORMATS.items() if entry.reads and extension in entry.extensions.split()]
+
+
+def read_documents(
+    inputs: str | Path | Iterable[str | Path], format: str | None = None, options: Options | None = None
+) -> Iterator[Document]:
+    """Lazily, from files, folders, archives, and `-` for standard input."""
+    return (doc for _, doc in read_with_origins(inputs, format, options or Options()))
+
+
+def read_with_origins(
+    inputs: str | Path | Iterable[str | Path], format: str | None, options: Options, on_error: OnError | None = None
+) -> Iterator[tuple[str, Document]]:
+    """Each document with the name of its file. With `on_error`, a bad file among several does not stop the others."""
+    check_encoding(options.encoding or "utf-8")
+    files = input_files([inputs] if isinstance(inputs, str | Path) else inputs)
+    reading = _Reading(format, options, on_error)
+    yield from reading.of(open_files(files, options), alone=len(files) == 1)
+
+
+def read_upload(
+    name: str, stream: BinaryIO, format: str | None, options: Options, max_bytes: int
+) -> Iterator[Document]:
+    """Reads one file or archive without touching the file system. Raises `TooLarge` past `max_bytes`, unpacked."""
+    stream = metered(stream, Allowance(name, max_bytes, ""))
+    source = Source(name, stream, options.encoding, Allowance(name, max_bytes, ""))
+    for _, doc in _Reading(format, options, None, in_memory=True).of([lambda: nullcontext(source)]):
+        yield doc
+
+
+class _Reading:
+    def __init__(self, format: str | None, options: Options, on_error: OnError | None, in_memory: bool = False) -> None:
+        self._reader = make_format(format, options) if format else None
+        self._options, self._on_error, self._in_memory = options, on_error, in_memory
+
+    def of(self, openers: Iterable[Opener], alone: bool = False, depth: int = 0) -> Iterator[tuple[str, Document]]:
+        for opener in openers:
+            source = None
+            try:
+                with opener() as source:
+                    if not is_archive(source):
+                        yield from self._documents(source)
+                    elif depth == _MAX_NESTING:
+                        raise source.error(f"archives are nested more than {_MAX_NESTING} deep")
+                    else:
+                        yield from self.of(open_members(source, self._in_memory), depth=depth + 1)
+            except InputError as error:
+                archive_is_spent = depth and source and source.allowance.left < 0
+                if alone or archive_is_spent or not self._on_error:
+                    raise
+                self._on_error(error)
+
+    def _documents(self, source: Source) -> Iterator[tuple[str, Document]]:
+        if source.head in _EMPTY and not (source.suffix in (".txt", ".ann") and source.sibling(".ann")):
+            raise source.error("the file is empty")
+        doc = None
+        try:
+            for doc in (self._reader or reader_for(source, self._options)).read(source):
+                yield source.name, doc
+        except DocumentError as error:
+            raise source.error(error.cause) from error
+        except RecursionError:
+            raise source.error("its content is nested too deeply") from None
+        if doc is None:
+            raise source.error("it holds no documents")

@@ -22,7 +22,8 @@ _MAX_LONE_SENTENCE = 2000
 class Conll(Format):
     """Reading puts the entities in the set `Key`, and joins the tokens with spaces and the sentences with line breaks."""
 
-    def recognises(self, head: str) -> bool:
+    def recognises(self, source: Source) -> bool:
+        head = source.head_text()
         layout = find_layout(head)
         return bool(self.options.columns) or (
             layout is not None and layout.tag is not None and "\n" in head.replace("\r", "\n").strip()

@@ -1,19 +1,67 @@
 """Writes files so that a failure leaves what was there before."""
 
 import os
+import re
+import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from ...pipeline import OutputError
 
+_EXTENSIONS = re.compile(r"(?i)(\.[a-z][a-z0-9]{1,7})?(\.(gz|xz|bz2))?(?=(:\d+)?$)")
+_DEVICES = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+class Files(NamedTuple):
+    """What one document becomes."""
+
+    name: str
+    contents: dict[str, bytes]
+    """By extension."""
+
+
+class FileNames:
+    """Turns documents' names into file names that are safe and differ, even where letter case does not count."""
+
+    def __init__(self) -> None:
+        self._uses: Counter[str] = Counter()
+
+    def stem(self, name: str) -> str:
+        stem = _EXTENSIONS.sub("", re.split(r"[/\\]", name)[-1][-300:], count=1)
+        stem = re.sub(r"[^\w .,()+=@-]", "-", stem).lstrip(". -")
+        stem = wanted = stem.encode()[-180:].decode(errors="ignore") or "document"
+        if _DEVICES.match(stem):
+            stem = wanted = f"_{stem}"
+        while self._uses[stem.casefold()]:
+            self._uses[wanted.casefold()] += 1
+            stem = f"{wanted}-{self._uses[wanted.casefold()]}"
+        self._uses[stem.casefold()] = 1
+        return stem
+
+
+class Inputs:
+    """The files that must not be overwritten, under whatever name or link."""
+
+    def __init__(self, files: Iterable[Path] = ()) -> None:
+        self._identities = {_identity(file) for file in files if file.is_file()}
+
+    def protect(self, file: Path) -> None:
+        if file.is_file() and _identity(file) in self._identities:
+            raise OutputError("this is also an input, and would be overwritten; choose another name", file)
+
+
+def _identity(file: Path) -> tuple[int, int]:
+    status = file.stat()
+    return status.st_dev, status.st_ino
+
 
 @contextmanager
-def replacing(file: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+def replacing(file: Path, inputs: Iterable[Path] | Inputs = ()) -> Iterator[BinaryIO]:
     """A stream whose content becomes `file` once the block ends well."""
-    if file.exists() and any(source.exists() and file.samefile(source) for source in inputs):
-        raise OutputError("this is also an input, and would be overwritten; choose another name", file)
+    (inputs if isinstance(inputs, Inputs) else Inputs(inputs)).protect(file)
     try:
         if file.exists() and not file.is_file():  # A device or a pipe cannot be replaced.
             with file.open("wb") as stream:
@@ -21,7 +69,7 @@ def replacing(file: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
             return
         target = file.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{target.name[:100]}.{os.getpid()}.partial")
+        partial = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.partial")
         try:
             with partial.open("xb") as stream:
                 if target.exists():
@@ -32,3 +80,12 @@ def replacing(file: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise OutputError(f"cannot write: {error.strerror or error}", file) from error
+
+
+def write_zip(documents: Iterable[Files], stream: BinaryIO) -> None:
+    names = FileNames()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, contents in documents:
+            stem = names.stem(name)
+            for extension, content in contents.items():
+                archive.writestr(stem + extension, content)

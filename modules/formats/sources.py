@@ -1,11 +1,12 @@
-"""Where input comes from, and how its bytes become text."""
+"""One input, and how its bytes become text."""
 
 import bz2
 import codecs
 import gzip
 import io
 import lzma
-import sys
+import tarfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -17,25 +18,60 @@ from ...pipeline import InputError
 STANDARD_INPUT = "-"
 HEAD_BYTES = 1 << 20
 """How much of a file that is read line by line decides its format and encoding."""
-MAX_BYTES = 1 << 30
+MAX_BYTES = 256 << 20
 """Of a file that is read whole, after decompression."""
+MAX_UNPACKED = 1 << 30
+"""What one compressed file or archive may unpack to, unless the user allows more."""
 
-_DECOMPRESSORS: dict[str, Callable[[Any], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_COMPRESSED = {b"\x1f\x8b\x08": ".gz", b"\xfd7z": ".xz"}
+
+
+class TooLarge(InputError):
+    """An input is past a size limit."""
+
+
+class Allowance:
+    """How many more bytes an input may unpack to. An archive shares one with all that is in it."""
+
+    def __init__(self, name: str, limit: int = MAX_UNPACKED, remedy: str = "; --max-unpacked raises the limit") -> None:
+        self.left = limit
+        size = f"{limit >> 20:,} MiB" if limit % (1 << 20) == 0 else f"{limit:,} bytes"
+        self._refusal = f"unpacked, it holds more than {size}{remedy}", name
+
+    def spend(self, count: int) -> None:
+        self.left -= count
+        if self.left < 0:
+            raise TooLarge(*self._refusal)
 
 
 class Source:
     """One input, to be read once: as bytes, as text or as lines. Line ends are never translated."""
 
-    def __init__(self, name: str, stream: BinaryIO, encoding: str | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        stream: BinaryIO,
+        encoding: str | None = None,
+        allowance: Allowance | None = None,
+        sibling: "Callable[[str], Source | None] | None" = None,
+    ) -> None:
         self.name = name
         self.encoding = encoding
-        path = PurePath(name.lower())
-        if path.suffix in _DECOMPRESSORS:
-            stream, path = _DECOMPRESSORS[path.suffix](stream), path.with_suffix("")
+        self.allowance = allowance or Allowance(name)
+        self.sibling = sibling or (lambda _: None)
+        """Opens the file beside this one that differs only by the given extension."""
+        self._head_encoding: str | None = None
+        path = PurePath(name.lower().replace(".tgz", ".tar.gz"))
+        with self.reading():
+            self.head, self._rest = stream.read(HEAD_BYTES), stream
+            compression = _COMPRESSED.get(self.head[:3])
+            if path.suffix in COMPRESSIONS:
+                compression, path = compression or path.suffix, path.with_suffix("")
+            if compression:
+                self._rest = metered(COMPRESSIONS[compression](self.stream()), self.allowance)
+                self.head = self._rest.read(HEAD_BYTES)
         self.suffix = path.suffix
-        with self._reading():
-            self.head = stream.read(HEAD_BYTES)
-        self._rest = stream
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, self.name, line)
@@ -43,78 +79,95 @@ class Source:
     def head_text(self) -> str:
         return self.head[:100_000].decode(self._encoding_of(self.head), "replace").removeprefix("\ufeff")
 
+    def stream(self) -> BinaryIO:
+        """From the start. Read it inside `reading`."""
+        return io.BufferedReader(_Rejoined(self.head, self._rest), 1 << 16)
+
     def bytes(self) -> bytes:
-        with self._reading():
-            content = self.head + self._rest.read(MAX_BYTES) if len(self.head) == HEAD_BYTES else self.head
-        if len(content) > MAX_BYTES:
-            raise self.error(f"it holds more than {MAX_BYTES >> 20} MiB; split it, or read it with --from paragraphs")
-        return content
+        chunks = [self.head]
+        with self.reading():
+            while len(chunks[-1]) == HEAD_BYTES:
+                chunks.append(self._rest.read(HEAD_BYTES))
+                self.check_size(HEAD_BYTES * (len(chunks) - 1) + len(chunks[-1]))
+        return b"".join(chunks)
+
+    def check_size(self, size: int) -> None:
+        if size > MAX_BYTES:
+            cause = f"a document takes more than {MAX_BYTES >> 20} MiB; split it, or read text with --from paragraphs"
+            raise TooLarge(cause, self.name)
 
     def text(self) -> str:
         content = self.bytes()
-        with self._reading():
+        with self.reading():
             return content.decode(self._encoding_of(content)).removeprefix("\ufeff")
 
-    def lines(self) -> Iterator[str]:
-        """Each with its line end."""
-        buffer = io.BufferedReader(_Rejoined(self.head, self._rest))
-        lines = io.TextIOWrapper(buffer, self._encoding_of(self.head), newline="")
-        with self._reading():
-            if first := lines.readline().removeprefix("\ufeff"):
-                yield first
-            yield from lines
+    def lines(self, encoding: str | None = None) -> Iterator[str]:
+        """Each with its line end. `encoding` is one that the format prescribes."""
+        encoding = self.encoding or encoding or self._encoding_of(self.head)
+        lines = io.TextIOWrapper(self.stream(), encoding, newline="")
+        with self.reading():
+            line = lines.readline(MAX_BYTES + 1).removeprefix("\ufeff")
+            while line:
+                if len(line) > HEAD_BYTES:
+                    self.check_size(len(line) + 1)
+                yield line
+                line = lines.readline(MAX_BYTES + 1)
 
     def _encoding_of(self, content: Any) -> str:
         if self.encoding:
-            return codecs.lookup(self.encoding).name
+            return check_encoding(self.encoding)
+        if content is self.head and self._head_encoding:
+            return self._head_encoding
         import chardet
 
         found = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
         if found["encoding"] is None:
             raise self.error(f"this is not text but {found['mime_type']}; if it is text, give its --encoding")
-        return "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # The rest of a stream may not be ASCII.
+        name = "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # The rest of a stream may not be ASCII.
+        if content is self.head:
+            self._head_encoding = name
+        return name
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """Gives the failures of decoders and decompressors this input's name."""
         try:
             yield
         except UnicodeDecodeError as error:
             before = error.object[max(error.start - 30, 0) : error.start].decode(error.encoding, "replace")
             cause = f"the bytes after {before!r} are not {error.encoding}; give the file's --encoding"
             raise self.error(cause) from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise self.error(f"it is damaged or cannot be read: {error}") from error
+        except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError) as error:
+            raise self.error(f"it is damaged, cut short or cannot be read: {error}") from error
+
+
+def check_encoding(name: str) -> str:
+    try:
+        "a".encode(name)  # Also refuses codecs such as zlib, which are not for text.
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise InputError(f"unknown encoding '{name}'; write one such as utf-8, utf-16 or windows-1250") from None
+
+
+def metered(stream: Any, allowance: Allowance) -> BinaryIO:
+    return io.BufferedReader(_Rejoined(b"", stream, allowance))
 
 
 class _Rejoined(io.RawIOBase):
     """The head that was read ahead, and then the rest."""
 
-    def __init__(self, head: bytes, rest: Any) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
+    def __init__(self, head: bytes, rest: Any, allowance: Allowance | None = None) -> None:
+        self._head, self._rest, self._allowance = io.BytesIO(head), rest, allowance
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or self._rest.readinto(buffer)
-
-
-def open_sources(inputs: Iterable[str | Path], encoding: str | None = None) -> Iterator[Source]:
-    """Files, the visible files below folders, and `-` for standard input."""
-    try:
-        codecs.lookup(encoding or "utf-8")
-    except LookupError:
-        raise InputError(f"unknown encoding '{encoding}'; write one such as utf-8, utf-16 or windows-1250") from None
-    for path in input_files(inputs):
-        if str(path) == STANDARD_INPUT:
-            yield Source("stdin", sys.stdin.buffer, encoding)
-            continue
-        try:
-            stream = path.open("rb")
-        except OSError as error:
-            raise InputError(error.strerror or str(error), path) from error
-        with stream:
-            yield Source(str(path), stream, encoding)
+        chunk = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        if self._allowance:
+            self._allowance.spend(len(chunk))
+        buffer[: len(chunk)] = chunk
+        return len(chunk)
 
 
 def input_files(inputs: Iterable[str | Path]) -> list[Path]:
