@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 from uvicorn.config import LOGGING_CONFIG
 
 from ...pipeline import MargentError
@@ -78,14 +78,14 @@ def uvicorn_settings() -> dict[str, Any]:
     }
 
 
-def worker_app() -> FastAPI:
+def worker_app() -> ASGIApp:
     return _make_app(msgspec.json.decode(os.environ[_PLAN], type=Plan))
 
 
-def _make_app(plan: Plan) -> FastAPI:
+def _make_app(plan: Plan) -> ASGIApp:
     apps = [Application(pipeline, plan.params) for pipeline in plan.pipelines]
     app = create_app(*apps, api_key=plan.api_key, trusted_hosts=plan.trusted_hosts, limits=plan.limits)
     LOG.setLevel(logging.DEBUG if plan.access_log else logging.INFO)
     sys.setswitchinterval(_GIL_SECONDS)
     gc.freeze()  # A full collection would otherwise walk all of numba, while every request waits.
-    return app
+    return app.router  # The gateway handles errors itself, and FastAPI's middleware costs as much as a sentence.

@@ -111,7 +111,9 @@ function drawPiece({ text, labelOf, over, taken }, index, selected) {
     + `left 0 bottom calc(var(--below) - ${lane * LANE_PIXELS + 2.5}px) / calc(100% - ${last === index && !labelOf ? 1 : 0}px) 2.5px`);
   node.style.setProperty("--below", `${(32 - Math.clz32(taken)) * LANE_PIXELS}px`);
   node.style.background = [...bars, ...tint].map((image) => `${image} no-repeat`).join();
-  if (selected && selected.first <= index && index <= selected.last) node.className = "selected";
+  node.classList.toggle("first", span.first === index);
+  node.classList.toggle("last", span.last === index);
+  node.classList.toggle("selected", selected?.first <= index && index <= selected.last);
   return node;
 }
 
@@ -134,7 +136,7 @@ class Viewer {
     this.details = element("aside", { "aria-live": "polite", "aria-label": "Details" });
     this.text = element("div", {
       class: "text", tabindex: 0, role: "group", "aria-label": "Text. The left and right arrow keys go through the annotations.",
-      onclick: ({ target }) => getSelection().isCollapsed && this.select(target.span),
+      onclick: ({ target }) => { if (getSelection().isCollapsed) this.pick(target); },
     });
     root.onkeydown = (event) => this.press(event);
     root.className = "viewer";
@@ -144,7 +146,7 @@ class Viewer {
   }
 
   toolbar(exports) {
-    const actions = { "Shown, as JSON Lines": () => save(new Blob(this.shownAsJsonLines()), "annotations.jsonl"), ...exports };
+    const actions = { "as shown": () => save(new Blob(this.shownAsJsonLines()), "annotations.jsonl"), ...exports };
     const names = Object.keys(actions);
     const format = element("select", { "aria-label": "Download format" }, ...names.map((name) => new Option(name)));
     const download = element("button", { onclick: () => actions[format.value]() }, "Download");
@@ -237,6 +239,11 @@ class Viewer {
     for (const block of this.near) this.draw(block);
     this.details.classList.toggle("open", Boolean(span));
     this.details.replaceChildren(...span ? this.describe(span) : this.overview());
+  }
+
+  pick(node) {
+    if (node.span) node.scrollIntoView({ block: "nearest" }); // On a narrow screen the details would cover it.
+    this.select(node.span);
   }
 
   goTo(span) {
