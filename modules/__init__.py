@@ -5,6 +5,17 @@ BUILT_IN = {
     for name, reference in {
         "tokenizer": "segmentation.tokenizer:Tokenizer",
         "sentence-splitter": "segmentation.sentence_splitter:SentenceSplitter",
+        "gazetteer": "rules.gazetteer:Gazetteer",
+        "jape": "rules.jape:Jape",
+        "regex": "rules.patterns:Regex",
+        "rule-ner": "ner.rule_ner:RuleNer",
         "sequence-ner": "ner.sequence_ner:SequenceNer",
+        "merge": "ner.merge:Merge",
+        "filter": "utilities.editing:Filter",
+        "delete": "utilities.editing:Delete",
+        "copy": "utilities.editing:Copy",
+        "rename": "utilities.editing:Rename",
+        "if": "utilities.conditional:If",
+        "redact": "utilities.redact:Redact",
     }.items()
 }

@@ -4,7 +4,7 @@ from .columns import ABSENT, Coded
 from .document import GOLD, Document
 from .errors import DocumentError, InputError, MargentError, ModelError, OutputError, PipelineError
 from .layer import Annotation, Layer
-from .module import Module, Trainable
+from .module import Module, Rewriting, Trainable
 from .parameters import Configurable, Range
 from .pipeline import Pipeline
 
@@ -25,5 +25,6 @@ __all__ = [
     "Pipeline",
     "PipelineError",
     "Range",
+    "Rewriting",
     "Trainable",
 ]

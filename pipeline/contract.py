@@ -43,13 +43,14 @@ def check_module(module: Module, before: Sequence[Module] = (), texts: Iterable[
         return doc
 
     def result(text: str, processor: Module = module) -> _Layers:
-        doc = prepared(text)
-        _require(processor.process(doc) is None, f"{name}.process returns something; it should change the document")
+        doc = processor.run(prepared(text))
+        for annotation in (annotation for set_name in doc.set_names for annotation in doc.annotations(set=set_name)):
+            _require(0 <= annotation.start <= annotation.end <= len(doc.text), f"{annotation} is outside the text")
         return _layers(doc)
 
     expected = [result(text) for text in samples]
     for text, layers in zip(samples, expected, strict=True):
-        _check_changes(module, text, _layers(prepared(text)), layers)
+        _check_changes(module, _layers(prepared(text)), layers)
     again = [result(text) for text in reversed(samples)][::-1]
     _require(again == expected, f"{name} gives other results the second time, so it keeps state or is random")
     with ThreadPoolExecutor(4) as pool:
@@ -58,12 +59,11 @@ def check_module(module: Module, before: Sequence[Module] = (), texts: Iterable[
     _require([result(text, copy) for text in samples] == expected, f"a pickled copy of {name} gives other results")
 
 
-def _check_changes(module: Module, text: str, before: _Layers, after: _Layers) -> None:
+def _check_changes(module: Module, before: _Layers, after: _Layers) -> None:
     name, declared = type(module).__name__, set(module.outputs)
     for set_name, kind in before.keys() | after.keys():
         old, new = before.get((set_name, kind), []), after.get((set_name, kind), [])
-        for start, end, features in new:
-            _require(0 <= start <= end <= len(text), f"{name} made a {kind} at {start}..{end}, outside the text")
+        for _, _, features in new:
             try:
                 json.encode(features)
             except TypeError:

@@ -19,8 +19,11 @@ class Module(Configurable, ABC):
     inputs: tuple[str, ...] = ()
     """What earlier modules must supply, as `Type` or `Type.feature`."""
 
+    optional_inputs: tuple[str, ...] = ()
+    """What it uses if the document has it. Supplying it only later in the pipeline is a mistake."""
+
     outputs: tuple[str, ...] = ()
-    """What it adds, changes or removes, in the same form; `*` for anything. `load` may set both."""
+    """What it adds, changes or removes, in the same form; `*` for anything. `load` may set all three."""
 
     takes_modules: ClassVar[bool] = False
     """Whether its child elements are modules, which it then finds in `parts`."""
@@ -29,9 +32,24 @@ class Module(Configurable, ABC):
     def process(self, doc: Document) -> None:
         """Reads and writes the annotations of one document."""
 
+    def run(self, doc: Document) -> Document:
+        """What a pipeline calls: `process`, and the document that the next module gets."""
+        self.process(doc)
+        return doc
+
     def resources(self) -> list[Path]:
         """The files it reads that no parameter names, such as those that a list of lists refers to."""
         return []
+
+
+class Rewriting(Module):
+    """A module that may hand on another document, which is the only way to change the text."""
+
+    @abstractmethod
+    def run(self, doc: Document) -> Document: ...
+
+    def process(self, doc: Document) -> None:
+        raise TypeError(f"{type(self).__name__} may make a new document, so call run and keep its result")
 
 
 class Trainable(Module):

@@ -12,7 +12,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, Union, get_args, get
 from .errors import PipelineError, unknown
 
 REQUIRED: Any = object()
-_NOT_PARAMETERS = ("inputs", "outputs")
+_NOT_PARAMETERS = ("inputs", "optional_inputs", "outputs")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KIND_NAMES = {str: "text", int: "whole number", float: "number", bool: "true or false", Path: "path"}
 

@@ -54,10 +54,10 @@ class Pipeline:
     def process(self, doc: Document) -> Document:
         if self.untrained:
             self.require_trained()
-        module = None
+        module, given = None, doc
         try:
             for module in self.modules:
-                module.process(doc)
+                doc = module.run(doc)
         except MargentError:
             raise
         except Exception as error:
@@ -65,7 +65,7 @@ class Pipeline:
             place = f" ({step.file}:{step.line})" if step.file else ""
             error.add_note(f"in <{step.name}>{place}, on the document {doc.name or doc.text[:40]!r}")
             raise
-        doc.drop_codes()
+        given.drop_codes()
         return doc
 
     def require_trained(self) -> None:
@@ -77,11 +77,13 @@ class Pipeline:
         supplied = set(self.expects)
         steps = [(step, step.module) for step in self.walk() if isinstance(step.module, Module)]
         for position, (step, module) in enumerate(steps):
-            for needed in module.inputs:
+            for needed in (*module.inputs, *module.optional_inputs):
                 if needed in supplied:
                     continue
                 if later := next((s for s, m in steps[position + 1 :] if needed in m.outputs), None):
                     remedy = f"move it after <{later.name}>"
+                elif needed not in module.inputs:
+                    continue
                 else:
                     remedy = f'add one, or write <pipeline expects="{needed}"> if the documents bring it'
                 cause = f"<{step.name}> needs {needed}, which no module before it supplies; {remedy}"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from lxml import etree
-from lxml.builder import ElementMaker
+from lxml.builder import ElementMaker  # pyright: ignore[reportMissingImports] (lxml-stubs lacks it)
 
 from .module import Module
 from .parameters import REQUIRED, Configurable, Parameter, parameters_of

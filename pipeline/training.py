@@ -39,8 +39,7 @@ def train_pipeline(
                     break
                 module = module.replace(model=model)
             assert isinstance(module, Module)
-            for doc in docs:
-                module.process(doc)
+            docs = list(map(module.run, docs))
         save_pipeline(pipeline, staging, bundled, new_models)
         (staging / SUMMARY_FILE).write_text(json.dumps(counts, indent=2) + "\n", encoding="utf-8")
         for file in sorted((f for f in staging.rglob("*") if f.is_file()), key=lambda f: f == staging / PIPELINE_FILE):

@@ -27,7 +27,11 @@ class _LanesType(types.Type):
 
 _lanes = _LanesType()
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-_intrinsic: Callable[[Any], Any] = intrinsic
+
+
+def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """The definition takes a typing context first, which callers do not pass."""
+    return intrinsic(definition)
 
 
 def padded(width: int) -> int:

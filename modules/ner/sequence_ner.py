@@ -78,7 +78,8 @@ class SequenceNer(Trainable):
             ends.append(end)
             confidences.append(_CONFIDENCES[confidence])
         for number, (starts, ends, confidences) in by_type.items():
-            add_entities(doc, self.outputs[number], starts, ends, {"confidence": confidences})
+            columns = {"confidence": confidences, "source": ["sequence-ner"] * len(starts)}
+            add_entities(doc, self.outputs[number], starts, ends, columns)
 
     def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
         from .fitting import fit_model  # Tagging need not wait for the training code to load.

@@ -71,10 +71,9 @@ def _last_trailer(text: Array, starts: Array, ends: Array, first: int, token: in
 
 @compiled
 def _is_roman(text: Array, start: int, end: int) -> bool:
-    for at in range(start, end):
-        if text[at] != ord("I") and text[at] != ord("V") and text[at] != ord("X"):
-            return False
-    return True
+    while start < end and (text[start] == ord("I") or text[start] == ord("V") or text[start] == ord("X")):
+        start += 1
+    return start == end
 
 
 @compiled
@@ -145,7 +144,14 @@ def _terminal_ends(
     word = token
     if starts[token] == mark and token > first:
         word = token - 1
-    if ends[word] < mark:  # Text that was tokenised before: "in 1990 . The"
+    # Where periods are tokens of their own, "e.g" is three.
+    while (
+        word - 2 >= first
+        and starts[word] - starts[word - 2] == 2
+        and folded_at(text, starts[word] - 1, language) == ord(".")
+    ):
+        word -= 2
+    if ends[max(word, token - 1)] < mark:  # Text that was tokenised before: "in 1990 . The"
         return not next_class & LOWER or language.lowercase_starts
     return _period_ends(text, starts[word], mark, word == first, following, language)
 
@@ -192,7 +198,12 @@ def find_sentences(
             if is_terminal:
                 last = _last_trailer(text, starts[: first + max_tokens], ends, first, token, language)
             breaks = 2 if last + 1 == len(starts) else count_line_breaks(text, ends[last], starts[last + 1], language)
-            if breaks > 1 or (breaks == 1 and line_breaks == _ALWAYS) or last + 1 - first >= max_tokens or (is_terminal and _terminal_ends(text, starts, ends, first, token, last, language)):
+            if (
+                breaks > 1
+                or (breaks == 1 and line_breaks == _ALWAYS)
+                or last + 1 - first >= max_tokens
+                or (is_terminal and _terminal_ends(text, starts, ends, first, token, last, language))
+            ):
                 ends_here = True
             elif breaks and line_breaks == _AUTO:
                 ends_here = line_ends_sentence(

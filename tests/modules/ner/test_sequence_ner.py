@@ -50,7 +50,9 @@ def test_entities_and_confidences_equal_those_from_enumerating_the_saved_model(c
         if score > -np.inf:
             weights[tuple(decode([labels.tags[label] for label in path]))] = np.exp(score)
     best, (starts, ends) = max(weights, key=weights.get), doc.layer("Token").spans
-    assert best and [(e.start, e.end, e.type) for e in doc.entities] == [(starts[f], ends[s - 1], t) for f, s, t in best]
+    assert best and [(e.start, e.end, e.type) for e in doc.entities] == [
+        (starts[f], ends[s - 1], t) for f, s, t in best
+    ]
     for entity, mention in zip(doc.entities, best, strict=True):
         expected = sum(weight for mentions, weight in weights.items() if mention in mentions) / sum(weights.values())
         assert entity.features["confidence"] == pytest.approx(expected, abs=2e-4)
@@ -96,4 +98,6 @@ def test_damaged_newer_and_mismatched_models_are_refused(corpus, tmp_path, monke
 @needs_shared
 def test_crf_learns_conll_2003(tmp_path):
     folder = SHARED / "data/ner/conll2003"
-    assert Application.load("crf").train(folder / "eng.train.gz", tmp_path).evaluate(folder / "eng.testa").strict.f1 > 90.5
+    assert (
+        Application.load("crf").train(folder / "eng.train.gz", tmp_path).evaluate(folder / "eng.testa").strict.f1 > 90.5
+    )

@@ -1,0 +1,93 @@
+"""The `rule-ner` module."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from ...pipeline import Document, Module, PipelineError
+from ...pipeline.errors import unknown
+from ..rules.gazetteer import Gazetteer
+from ..rules.jape import Jape
+from ..segmentation.language import primary_code
+from ..segmentation.token_features import TOKEN_FEATURES
+from . import values
+
+Kind = Literal["date", "time", "money", "percent", "email", "url", "person", "organization"]
+
+_RULES = Path(__file__).parent / "rules"
+_TYPES_AND_GRAMMARS = {
+    "date": ("Date", "numbers"),
+    "time": ("Date", "numbers"),
+    "money": ("Money", "numbers"),
+    "percent": ("Percent", "numbers"),
+    "email": ("Address", "addresses"),
+    "url": ("Address", "addresses"),
+    "person": ("Person", "names"),
+    "organization": ("Organization", "names"),
+}
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_MINUS = re.compile(r"(?<![^\s(])[-−]")
+
+
+class RuleNer(Module):
+    """Finds entities with our own lists and grammars, without a model.
+
+    As in ANNIE, dates and times are `Date`, and e-mail addresses and URLs are `Address`; `kind` tells them apart.
+    The other types are `Money`, `Percent`, `Person` (after a title) and `Organization` (before a legal form).
+    `value` is an ISO 8601 date or time, a number, or the address, and money has an ISO 4217 `currency`.
+    """
+
+    language: Annotated[str, "`en`, `cs`, `es`, `nl` or `de`."] = "en"
+    kinds: Annotated[tuple[Kind, ...], "What to find."] = get_args(Kind)
+
+    inputs = ("Token",)
+
+    def load(self) -> None:
+        self._language = primary_code(self.language)
+        lists = _RULES / f"{self._language}.def"
+        if not lists.exists():
+            raise PipelineError(unknown("language", self.language, (file.stem for file in _RULES.glob("*.def"))))
+        grammars = dict.fromkeys(_TYPES_AND_GRAMMARS[kind][1] for kind in self.kinds)
+        self._modules = [Gazetteer(lists=lists, encoding="utf-8")]
+        self._modules += [Jape(grammar=_RULES / f"{name}.jape", encoding="utf-8") for name in grammars]
+        listed = lists.with_suffix(".lst").read_text(encoding="utf-8")
+        self._words = {word: int(n) for word, n in re.findall(r"(.+):kind=(?:numeral|scale):value=(\d+)", listed)}
+        self.outputs = tuple(dict.fromkeys(_TYPES_AND_GRAMMARS[kind][0] for kind in self.kinds))
+
+    def process(self, doc: Document) -> None:
+        scratch = Document(doc.text)  # So that the user's Lookups and ours do not meet.
+        scratch.adopt_layer("Token", *doc.layer("Token").spans, {}, TOKEN_FEATURES)
+        for module in self._modules:
+            module.process(scratch)
+        doc.entity_types.update(self.outputs)
+        present = {(a.start, a.end, type) for type in self.outputs if doc.has(type) for a in doc.layer(type)}
+        for layer in scratch.layers():
+            kind = "date" if layer.type == "figures" else layer.type
+            if kind not in self.kinds:
+                continue
+            type = _TYPES_AND_GRAMMARS[kind][0]
+            for match in layer:
+                start, text = match.start, match.text
+                features = self._features(layer.type, text, match.features)
+                if features is None or _BLANK_LINE.search(text):
+                    continue
+                if kind in ("money", "percent") and start and _MINUS.match(doc.text, start - 1):
+                    start, features["value"] = start - 1, -features["value"]
+                if (start, match.end, type) not in present:
+                    doc.add(type, start, match.end, {"kind": kind, **features, "source": "rule-ner"})
+
+    def _features(self, rule_type: str, text: str, found: dict[str, Any]) -> dict[str, Any] | None:
+        match rule_type:
+            case "date":
+                return values.named_date(**found)
+            case "figures":
+                return values.date_in_figures(text, self._language)
+            case "time":
+                return values.time_of_day(**found)
+            case "money" | "percent":
+                value = values.amount(found["number"], found.get("scale", ""), self._language, self._words)
+                currency = {"currency": found["currency"]} if rule_type == "money" else {}
+                return None if value is None else {"value": value, **currency}
+            case "email" | "url":
+                return {"value": text.lower() if rule_type == "email" else text}
+        return dict(found)

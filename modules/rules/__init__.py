@@ -1,0 +1,1 @@
+"""Lists, grammars and patterns."""

@@ -1,0 +1,1 @@
+"""Small modules that tidy annotations or steer a pipeline."""
