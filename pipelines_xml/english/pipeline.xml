@@ -3,4 +3,6 @@
   <tokenizer language="en"/>
   <sentence-splitter language="en"/>
   <sequence-ner model="ner.safetensors"/>
+  <rule-ner language="en" kinds="date time money percent"/>
+  <merge/>
 </pipeline>
