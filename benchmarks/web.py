@@ -16,7 +16,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from margent.modules.formats.jsonl import entity_records
+from margent.modules.formats import Options, make_format
 from margent.wrappers import Application
 
 from .harness import MARGENT, SCRATCH, documents, report
@@ -120,10 +120,8 @@ def _soak(server: Server) -> None:
     asyncio.run(_converse(server, texts[:_SOAK_WARM_UP]))
     before, texts = server.megabytes(), texts[_SOAK_WARM_UP:]
     replies = asyncio.run(_converse(server, texts))
-    wrong = sum(
-        json.loads(reply) != {"name": "", "text": text, "entities": entity_records(app.annotate(text))}
-        for text, reply in zip(texts, replies, strict=True)
-    )
+    expected = map(make_format("jsonl", Options(), writing=True).encode, app.annotate_all(texts))
+    wrong = sum(reply != line for reply, line in zip(replies, expected, strict=True))
     job = f"Web: {len(texts):,} requests with new words from {_CONNECTIONS} connections"
     report(job, f"{wrong} failed or wrong, memory from {before:.0f} to {server.megabytes():.0f} MB")
 

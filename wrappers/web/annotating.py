@@ -10,9 +10,9 @@ from msgspec import Meta, Struct
 
 from ...modules.formats import FORMATS, Options, make_format
 from ...modules.formats.catalogue import extension_of
-from ...modules.formats.jsonl import entity_records
+from ...modules.formats.corpus import count_losses
 from ...modules.formats.viewer.page import viewer_json
-from ...pipeline import Document
+from ...pipeline import Document, MargentError
 from ...pipeline.errors import unknown
 from .exchange import (
     JSON,
@@ -25,14 +25,14 @@ from .exchange import (
     Upload,
     checked_charset,
     decode_text,
-    json_reply,
 )
 from .gateway import Endpoint
 from .openapi import FILE, TEXT, fields_of, operation, schema
 from .selection import check_types, keep_types
 from .service import DOCUMENT_COST, Job, Served, Service
 
-OUTPUT_FORMATS = ["json", *(name for name, entry in FORMATS.items() if entry.writes)]
+_WRITERS = [name for name, entry in FORMATS.items() if entry.writes]
+OUTPUT_FORMATS = ["json", *_WRITERS]
 INPUT_FORMATS = [name for name, entry in FORMATS.items() if entry.reads]
 _FOR_THE_PAGE = "viewer"
 _NO_BODY = 'there is nothing to annotate: send {"text": ...} or {"texts": [...]} as application/json, or a file'
@@ -66,14 +66,12 @@ class Reading(Struct):
     encoding: str = ""
     columns: Annotated[str, Meta(description="Names a CoNLL file's columns, as in 'word lemma _ ner'.")] = ""
     text_column: Annotated[str, Meta(description="The column of a table, or the JSON key, that holds the text.")] = ""
-    entity_set: Annotated[str, Meta(description="The annotation set that holds a corpus's entities.")] = ""
 
     def options(self) -> Options:
         return Options(
             encoding=checked_charset(self.encoding) if self.encoding else None,
             columns=tuple(self.columns.replace(",", " ").split()),
             text_column=self.text_column or None,
-            entity_set=self.entity_set or None,
         )
 
 
@@ -90,6 +88,7 @@ class AnnotatedText(Struct):
     name: str
     text: str
     entities: list[Entity]
+    features: dict[str, Any] = {}
 
 
 class AnnotatedBatch(Struct):
@@ -99,6 +98,7 @@ class AnnotatedBatch(Struct):
 _DECODER = msgspec.json.Decoder(AnnotateRequest)
 _PARAMETERS = fields_of(Choices) | fields_of(Reading)
 _BY_DETECTION = Reading()
+_as_jsonl = make_format("jsonl", Options(), writing=True).encode
 
 
 def annotate(service: Service, call: Call) -> Job:
@@ -117,7 +117,7 @@ def annotate(service: Service, call: Call) -> Job:
 
     def run() -> Reply:
         if request.text is not None and request.format == "json" and not request.types:
-            return json_reply(_record(service.annotate(served, Document(request.text, request.name))))
+            return Reply(_as_jsonl(service.annotate(served, Document(request.text, request.name))))
         options = reading.options()
         docs = service.read(uploads, reading.format or None, options) if uploads else _documents(service, request)
         reply = _write(_annotated(service, served, docs, request), request, options)
@@ -174,29 +174,30 @@ def _annotated(service: Service, served: Served, docs: list[Document], request: 
     docs = [service.annotate(served, doc) for doc in docs]
     if types := set(request.types):
         check_types(request.types, served, docs)
-        holds = make_format(request.format, Options(), writing=True).holds if request.format in FORMATS else None
+        holds = make_format(request.format, Options(), writing=True).holds if request.format in _WRITERS else None
         for doc in docs:  # A format that puts entities on tokens still needs those.
             keep_types(doc, types, ("Token", "Sentence") if "tokens" in (holds or ()) else ())
     return docs
 
 
-def _record(doc: Document) -> dict[str, Any]:
-    return {"name": doc.name, "text": doc.text, "entities": entity_records(doc)}
-
-
 def _write(docs: list[Document], request: AnnotateRequest, options: Options) -> Reply:
     if request.format == "json":
-        records = [_record(doc) for doc in docs]
-        return json_reply({"documents": records} if request.text is None else records[0])
+        records = b",".join(map(_as_jsonl, docs))
+        return Reply(b'{"documents":[%b]}\n' % records if request.text is None else records)
     if request.format == _FOR_THE_PAGE:
         return Reply(b"[%b]" % b",".join(map(viewer_json, docs)))
     return encoded(docs, request.format, options)
 
 
-def encoded(docs: Iterable[Document], format: str, options: Options) -> Reply:
+def encoded(docs: list[Document], format: str, options: Options) -> Reply:
     """The bytes that the console would write."""
     writer, stream = make_format(format, options, writing=True), BytesIO()
-    writer.write(map(writer.encode, docs), stream)
+    for doc in docs:
+        count_losses(doc, writer, options.notes, with_segments=False)
+    try:
+        writer.write(map(writer.encode, docs), stream)
+    except MargentError as error:
+        raise Refusal(400, f"cannot write {format}: {error.cause}") from None
     extension = ".zip" if writer.media_type == "application/zip" else extension_of(format)
     disposition = f'attachment; filename="annotations{extension}"'.encode()
     return Reply(stream.getvalue(), writer.media_type, headers=((b"content-disposition", disposition),))

@@ -10,7 +10,7 @@ import msgspec
 from python_multipart.multipart import Field, File, FormParser, parse_options_header
 from starlette.types import Scope
 
-from ...modules.formats.jsonl import json_line
+from ...modules.formats.json_records import json_line
 
 Shape = TypeVar("Shape")
 Headers = dict[bytes, bytes]
@@ -61,6 +61,10 @@ class Upload(NamedTuple):
     field: str
     name: str
     content: bytes
+
+    @property
+    def base_name(self) -> str:
+        return self.name.replace("\\", "/").rpartition("/")[2] or "upload"
 
 
 @dataclass(slots=True)

@@ -1,7 +1,8 @@
 // The served page's form. It follows viewer.js in one script. Its URLs are relative, so the app can be mounted anywhere.
 
-const EXAMPLE = "Ada Lovelace met Charles Babbage in London on 5 June 1833. Ten years later she published her notes on "
-  + "his engine, which Luigi Menabrea had described after a lecture in Turin.";
+const EXAMPLE = "Ada Lovelace met Charles Babbage in London on 5 June 1833. The British government had spent £17,000 "
+  + "on his first engine, with the support of the Royal Society. Luigi Menabrea described the second after a lecture in "
+  + "Turin, and Lovelace translated his paper from French.";
 const field = (id) => document.getElementById(id);
 let formats = [], latest = 0, chosenFiles = null;
 

@@ -58,6 +58,8 @@ def run_server(plan: Plan, host: str, port: int, workers: int) -> None:
         uvicorn.run(app, workers=1, **settings)
         return
     del app
+    gc.unfreeze()
+    gc.collect()
     with TemporaryDirectory(prefix="margent-metrics-") as folder:
         os.environ.update({SHARED_FOLDER: folder, _PLAN: msgspec.json.encode(plan).decode()})
         uvicorn.run(f"{__name__}:{worker_app.__name__}", factory=True, workers=workers, **settings)

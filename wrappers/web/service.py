@@ -1,8 +1,9 @@
 """The served pipelines, and the steps that every protocol shares."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from io import BytesIO
+from zipfile import ZipFile
 
 from msgspec import Struct
 
@@ -77,10 +78,10 @@ class Service:
         if characters > self.limits.characters:
             raise Refusal(413, f"the request holds more than {self.limits.characters:,} characters of text; split it")
 
-    def read(self, uploads: Iterable[Upload], format: str | None, options: Options) -> list[Document]:
+    def read(self, uploads: Sequence[Upload], format: str | None, options: Options) -> list[Document]:
         """Stops reading as soon as a limit is passed."""
         docs, characters = [], 0
-        for upload in uploads:
+        for upload in _kept_together(uploads):
             for doc in self._documents_in(upload, format, options):
                 docs.append(doc)
                 characters += len(doc.text)
@@ -96,10 +97,21 @@ class Service:
             raise Refusal(400, error.cause) from None  # Its place may be one of the server's files.
 
     def _documents_in(self, upload: Upload, format: str | None, options: Options) -> Iterator[Document]:
-        name = upload.name.replace("\\", "/").rpartition("/")[2] or "upload"
+        name = upload.base_name
         try:
             yield from read_upload(name, BytesIO(upload.content), format, options, self.limits.body_bytes)
         except MargentError as error:
             raise Refusal(413 if isinstance(error, TooLarge) else 400, str(error)) from None
         except Exception as error:  # The parsers of other libraries fail on damaged files in many ways.
             raise Refusal(400, f"{name}: it is damaged or in another format ({type(error).__name__})") from None
+
+
+def _kept_together(uploads: Sequence[Upload]) -> Sequence[Upload]:
+    """brat keeps a document in two files, which its reader finds side by side in an archive."""
+    names = {upload.base_name for upload in uploads}
+    if not (1 < len(names) == len(uploads) and any(name.lower().endswith(".ann") for name in names)):
+        return uploads
+    with ZipFile(packed := BytesIO(), "w") as archive:
+        for upload in uploads:
+            archive.writestr(upload.base_name, upload.content)
+    return [Upload("file", "upload.zip", packed.getvalue())]

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from ....pipeline import ABSENT, Document
 from ...evaluation.labels import canonical
 from ..base import Format, Options
-from ..jsonl import json_line
+from ..json_records import to_json
 
 
 class HtmlPage(Format):
@@ -59,8 +59,8 @@ def viewer_json(doc: Document) -> bytes:
         for set_name in doc.set_names
         for layer in doc.layers(set_name)
     ]
-    features = [[name, _json_text(value)] for name, value in doc.features.items()]
-    return json_line({"name": doc.name, "text": doc.text, "features": features, "layers": layers})
+    features = [[name, to_json(value).decode()] for name, value in doc.features.items()]
+    return to_json({"name": doc.name, "text": doc.text, "features": features, "layers": layers})
 
 
 @cache
@@ -90,11 +90,7 @@ def _digest(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
 
 
-def _json_text(value: Any) -> str:
-    return json_line(value)[:-1].decode()
-
-
 def _coded_column(name: str, column: list[Any]) -> dict[str, Any]:
-    values: dict[str, int] = {}
-    codes = [-1 if value is ABSENT else values.setdefault(_json_text(value), len(values)) for value in column]
-    return {"name": name, "values": list(values), "codes": codes}
+    values: dict[bytes, int] = {}
+    codes = [-1 if value is ABSENT else values.setdefault(to_json(value), len(values)) for value in column]
+    return {"name": name, "values": [value.decode() for value in values], "codes": codes}

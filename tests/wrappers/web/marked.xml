@@ -1,0 +1,5 @@
+<pipeline name="marked">
+  <tokenizer/>
+  <sentence-splitter/>
+  <module class="marked.py:Marked"/>
+</pipeline>
