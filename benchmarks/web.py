@@ -133,8 +133,8 @@ def run() -> None:
     with _serving(*MARGENT, "serve", "english", "--port") as ours:
         for job, texts, peer, name, connections, rounds in (
             ("single sentences", sentences, "fastapi", "an empty FastAPI handler", _CONNECTIONS, 3),
-            ("single sentences", sentences, "gateway", "an empty handler in our gateway", _CONNECTIONS, 3),
-            ("500-word documents", pages, "spacy", "spaCy's small model, NER only", 4, 3),
+            ("single sentences", sentences, "gateway", "an empty handler in our gateway", _CONNECTIONS, 2),
+            ("500-word documents", pages, "spacy", "spaCy's small model, NER only", 4, 2),
         ):
             with _serving(*_PEER, peer) as theirs:
                 own, other = _requests_per_second(texts, ours, theirs, connections=connections, rounds=rounds)

@@ -52,7 +52,11 @@ class Scheduler:
             return job
         served = job.served
         if job.is_predictable and served.is_predictable and job.size * served.seconds_per_character < _BRIEF_SECONDS:
-            return _finish(job)
+            # Yielding has concurrent requests annotate back to back, with the model still in the processor's cache.
+            await asyncio.sleep(0)
+            reply = _finish(job)
+            await asyncio.sleep(0)
+            return reply
         return await (self._large if job.size > LARGE else self._small).run(lambda: _finish(job))
 
 

@@ -103,12 +103,15 @@ function layOut(text, { from, to }, spans) {
 function drawPiece({ text, labelOf, over, taken }, index, selected) {
   const span = labelOf ?? over[0];
   if (!span) return text;
-  const node = element("mark", { hue: span.layer.hue }, text ?? "");
+  const tinted = labelOf ?? over.find(({ layer }) => !SEGMENTS.has(layer.type)) ?? span;
+  const node = element("mark", { hue: tinted.layer.hue }, text ?? "");
   node.span = span;
   if (labelOf) node.dataset.label = span.layer.label;
-  const tint = SEGMENTS.has(span.layer.type) ? [] : ["linear-gradient(var(--tint) 0 0) 0 0 / 100% calc(100% - var(--below))"];
+  // The images are a pixel too wide, or rounding would leave seams. Only a token's bar stops short of the next.
+  const tint = SEGMENTS.has(tinted.layer.type) ? []
+    : ["linear-gradient(var(--tint) 0 0) 0 0 / calc(100% + 1px) calc(100% - var(--below))"];
   const bars = over.map(({ layer, lane, last }) => `linear-gradient(hsl(${layer.hue} var(--bar)) 0 0) `
-    + `left 0 bottom calc(var(--below) - ${lane * LANE_PIXELS + 2.5}px) / calc(100% - ${last === index && !labelOf ? 1 : 0}px) 2.5px`);
+    + `left 0 bottom calc(var(--below) - ${lane * LANE_PIXELS + 2.5}px) / calc(100% + ${last === index && !labelOf ? -1 : 1}px) 2.5px`);
   node.style.setProperty("--below", `${(32 - Math.clz32(taken)) * LANE_PIXELS}px`);
   node.style.background = [...bars, ...tint].map((image) => `${image} no-repeat`).join();
   node.classList.toggle("first", span.first === index);
