@@ -1,6 +1,6 @@
 """The annotations of one type in one set, stored as columns, and the views onto single rows."""
 
-from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -159,6 +159,16 @@ class Layer:
     def feature_names(self) -> list[str]:
         return list({**(self.derived or {}), **self._columns})
 
+    def id_list(self) -> Sequence[int]:
+        """`ids` without an array: a range if they were given out in one go."""
+        return self._ids if self._order() is ... and not isinstance(self._ids, np.ndarray) else self.ids.tolist()
+
+    def lists(self) -> tuple[list[int], list[int], Sequence[int]]:
+        """The starts, ends and ids as Python numbers."""
+        if self._rows is ... and type(self._starts) is list:
+            return self._starts, self._ends, self.id_list()
+        return self.spans[0].tolist(), self.spans[1].tolist(), self.id_list()
+
     def texts(self) -> list[str]:
         text, (starts, ends) = self.text, self.spans
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
@@ -184,10 +194,10 @@ class Layer:
             return [derive(text) if v is ABSENT else v for v, text in zip(values, self.texts(), strict=True)]
         return values
 
-    def feature_dicts(self) -> list[dict[str, Any]]:
-        """Each annotation's features as a plain dict."""
+    def feature_dicts(self, names: Iterable[str] | None = None) -> list[dict[str, Any]]:
+        """Each annotation's features, or the named ones, as a plain dict."""
         dicts: list[dict[str, Any]] = [{} for _ in range(len(self))]
-        for name in self.feature_names:
+        for name in self.feature_names if names is None else names:
             for features, value in zip(dicts, self.column(name), strict=True):
                 if value is not ABSENT:
                     features[name] = value

@@ -18,23 +18,48 @@ from .sources import COMPRESSIONS, Allowance, Source, check_encoding, input_file
 class Entry(NamedTuple):
     reference: str
     extensions: str
-    """A writer's own extension comes first. `*` is any that no format claims."""
+    """Of the files that it may read. `*` is any that no format claims."""
     reads: bool = True
     writes: bool = True
     writer: str | None = None
     """Where another class writes."""
+    output: str | None = None
+    """The extensions that ask for this writer, where that is not just the first of `extensions`."""
+
+    @property
+    def output_extensions(self) -> list[str]:
+        return (self.output.split() if self.output else self.extensions.split()[:1]) if self.writes else []
 
 
 # Where formats share an extension, the first that recognises the file reads it, or else the last.
 FORMATS = {
-    "jsonl": Entry("jsonl:Jsonl", ".jsonl", reads=False),
-    "bdocjs": Entry("bdocjs:Bdocjs", ".bdocjs .bdocjson", reads=False),
-    "conll": Entry("conll:Conll", ".conll .iob .iob2 .bio .txt *"),
+    "binary": Entry("binary:Binary", ".margent *"),
+    "pdf": Entry("office:Pdf", ".pdf *", writes=False),
+    "docx": Entry("office:Docx", ".docx *", writes=False),
+    "brat": Entry("brat:Brat", ".ann .txt"),
+    "gate-xml": Entry("gate_xml:GateXml", ".xml *"),
+    "xmi": Entry("uima:Xmi", ".xmi .xml *"),
+    "html": Entry("html:Html", ".html .htm .xhtml .xml *", writer="viewer.page:HtmlPage", output=".html .htm"),
+    "cnec-xml": Entry("cnec:CnecXml", ".xml"),
+    "inline-xml": Entry("inline_xml:InlineXml", ".xml .tei *"),
+    "xml": Entry("inline_xml:InlineXml", "", writes=False),
+    "json": Entry("json_any:AnyJson", ".json .jsonl .ndjson .txt *", writes=False),
+    "jsonl": Entry("jsonl:Jsonl", "", output=".jsonl .ndjson .json"),
+    "label-studio": Entry("label_studio:LabelStudio", "", output=".json"),
+    "doccano": Entry("doccano:Doccano", "", output=".jsonl"),
+    "bdocjs": Entry("bdocjs:Bdocjs", ".bdocjs .bdocjson"),
+    "bdocym": Entry("bdocjs:BdocYaml", ".bdocym", writes=False),
+    "bdocmp": Entry("bdocjs:BdocMessagePack", ".bdocmp", writes=False),
+    "conllu": Entry("conllu:Conllu", ".conllu .conll .tsv .txt *"),
+    "conll": Entry("conll:Conll", ".conll .conllu .iob .iob2 .bio .tsv .txt *", output=".conll .iob .iob2 .bio"),
+    "csv": Entry("delimited:Delimited", ".csv .tsv .tab .txt *", writer="tables:Csv", output=".csv"),
+    "tsv": Entry("delimited:Delimited", "", writer="tables:Tsv", output=".tsv"),
+    "parquet": Entry("tables:Parquet", ".parquet", reads=False),
+    "cnec": Entry("cnec:CnecBrackets", ".cnec .txt *"),
     "text": Entry("text:Text", ".txt *", writes=False),
     "paragraphs": Entry("text:Paragraphs", "", writes=False),
     "lines": Entry("text:Lines", "", writes=False),
 }
-_PREFERRED_WRITERS = {".txt": None}
 _MAX_NESTING = 3
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -58,16 +83,13 @@ def _format_class(reference: str) -> type[Format]:
 
 def extension_of(name: str) -> str:
     """Of the files that a writer makes."""
-    return FORMATS[name.lower()].extensions.split()[0]
+    return FORMATS[name.lower()].output_extensions[0]
 
 
 def format_for_output(file: Path) -> str | None:
     """The format that the file's extension asks for."""
     suffix = (file.with_suffix("") if file.suffix.lower() in COMPRESSIONS else file).suffix.lower()
-    if suffix in _PREFERRED_WRITERS:
-        return _PREFERRED_WRITERS[suffix]
-    writers = [name for name, entry in FORMATS.items() if entry.writes and suffix in entry.extensions.split()]
-    return next((name for name in writers if extension_of(name) == suffix), writers[0] if writers else None)
+    return next((name for name, entry in FORMATS.items() if suffix in entry.output_extensions), None)
 
 
 def reader_for(source: Source, options: Options) -> Format:

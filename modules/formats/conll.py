@@ -11,8 +11,19 @@ from ..ner.alignment import align, sentence_bounds
 from ..ner.tags import OUTSIDE, Mention, decode, encode
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format
-from .conll_layout import DOCUMENT_START, TAG, Layout, find_layout, split_row
+from .conll_layout import (
+    DOCUMENT_START,
+    MAX_TOKENS,
+    TAG,
+    Layout,
+    find_layout,
+    has_text_header,
+    is_prose,
+    is_tagged,
+    split_row,
+)
 from .sources import Source
+from .tokens import segment
 
 _MAX_TITLE_LINES = 3
 _MAX_LONE_SENTENCE = 2000
@@ -20,14 +31,15 @@ _MAX_LONE_SENTENCE = 2000
 
 
 class Conll(Format):
-    """Reading puts the entities in the set `Key`, and joins the tokens with spaces and the sentences with line breaks."""
+    """Reading puts the entities in `Key`, and joins the tokens with spaces and the sentences with line breaks."""
+
+    holds = ("tokens",)
 
     def recognises(self, source: Source) -> bool:
+        if self.options.columns or self.options.text_column:
+            return not self.options.text_column
         head = source.head_text()
-        layout = find_layout(head)
-        return bool(self.options.columns) or (
-            layout is not None and layout.tag is not None and "\n" in head.replace("\r", "\n").strip()
-        )
+        return is_tagged(head) and not (source.suffix == ".tsv" and has_text_header(head))
 
     def read(self, source: Source) -> Iterator[Document]:
         if self.options.columns and "word" not in self.options.columns:
@@ -35,15 +47,17 @@ class Conll(Format):
         if not (head := source.head_text()).strip():
             raise source.error("the file is empty")
         layout = find_layout(head, self.options.columns)
-        if layout is None:
-            raise source.error("this is not in CoNLL columns: its lines differ in their number of fields", 1)
+        if layout is None or (layout.tag is None and not self.options.columns and is_prose(head, layout)):
+            raise source.error("this is not in CoNLL columns: expected a token per line, and as many fields in each", 1)
         for first_line, rows, bounds in self._blocks(source, layout):
             yield _document(f"{source.name}:{first_line}", rows, bounds, layout)
 
     def encode(self, doc: Document) -> bytes:
+        segment(doc, self.options.language)
         tokens, notes = doc.layer("Token"), self.options.notes
         mentions = align(doc.entities, tokens, notes)
-        tags = encode(mentions, len(tokens), "BIO")
+        self.note("tokens whose white space was written as '_'", sum(len(word.split()) != 1 for word in tokens.texts()))
+        tags = encode([m._replace(type=" ".join(m.type.split()) or "_") for m in mentions], len(tokens), "BIO")
         rows = [f"{'_'.join(word.split()) or '_'}\t{tag}\n" for word, tag in zip(tokens.texts(), tags, strict=True)]
         bounds = sentence_bounds(tokens, doc.layer("Sentence"), mentions, notes)
         sentences = ("".join(rows[first:stop]) + "\n" for first, stop in pairwise(bounds))
@@ -60,6 +74,9 @@ class Conll(Format):
             if not row or row == [""]:
                 if bounds[-1] < len(rows):
                     bounds.append(len(rows))
+                    if len(rows) >= MAX_TOKENS:
+                        yield first_line, rows, bounds
+                        rows, bounds, first_line = [], [0], number + 1
             elif line.startswith((DOCUMENT_START, "# newdoc")):
                 if rows:
                     yield first_line, rows, bounds
@@ -69,10 +86,10 @@ class Conll(Format):
             ):
                 if tag_column is not None:
                     row[tag_column] = regular[row[tag_column]]
-                if row[word].strip():
-                    rows.append(row)
-                else:
-                    self.options.notes["rows left out as they have no word"] += 1
+                if not row[word].strip():
+                    row[word] = "_"
+                    self.note("blank words read as '_'")
+                rows.append(row)
                 titles_left = 0
             elif line[0] == "#":
                 continue
@@ -118,4 +135,5 @@ def _document(name: str, rows: list[list[str]], bounds: list[int], layout: Layou
         for type, mentions in by_type.items():
             doc.add_layer(type, starts[[m.first for m in mentions]], ends[[m.stop - 1 for m in mentions]], set=GOLD)
         doc.entity_types.update(by_type)
+        doc.add_set(GOLD)
     return doc

@@ -5,7 +5,10 @@ from collections import Counter
 from typing import NamedTuple
 
 DOCUMENT_START = "-DOCSTART-"
+MAX_TOKENS = 100_000
+"""A document is cut at the first sentence end after this many, so that memory stays flat."""
 TAG = re.compile(r"(?i)O|[BILUES][-_]\S.*")
+_TAGGED_LINE = re.compile(r"[ \t]([Oo](\s|$)|[BILUES][-_][^\W\d])")
 _CHUNK_TAG = re.compile(r"[BIES]-(NP|VP|PP)")
 _BARE_TYPE = re.compile(r"[A-Z][A-Z_]*")
 
@@ -48,6 +51,23 @@ def find_layout(head: str, columns: tuple[str, ...] = ()) -> Layout | None:
             return Layout(separator, width, word, at)
     is_bare = width > 1 and _is_bare(table[-1])
     return Layout(separator, width, word, width - 1 if is_bare else None, is_bare)
+
+
+def is_tagged(head: str) -> bool:
+    """Whether a text that may be anything is in columns with entity tags. A list of `e-mail` and `i-pod` is not."""
+    layout = find_layout(head) if _TAGGED_LINE.search(head) else None
+    return layout is not None and layout.tag is not None and len(head.strip().splitlines()) > 1
+
+
+def has_text_header(head: str) -> bool:
+    """A table of texts and labels, as opposed to a corpus whose first word is `text`."""
+    cells = head.lstrip().partition("\n")[0].split()
+    return "text" in map(str.lower, cells) and not any(map(TAG.fullmatch, cells))
+
+
+def is_prose(head: str, layout: Layout) -> bool:
+    """Columns without tags would lose all but one word of each line."""
+    return layout.separator is None and layout.width > 1 and len(head.strip().splitlines()) < 3
 
 
 def _mostly(count: int, total: int) -> bool:

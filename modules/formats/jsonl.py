@@ -1,23 +1,24 @@
-"""Our JSON Lines: per document, its name, text and entities."""
+"""Our JSON Lines: per document, its name, text and entities. Reads any records that have a text."""
 
 from operator import itemgetter
 from typing import Any
 
-from msgspec import json
+from msgspec import Struct, convert
 
-from ...pipeline import ABSENT, Document
-from .base import Format
+from ...pipeline import ABSENT, Document, DocumentError
+from .json_records import JsonFormat, Record, json_line
+from .offsets import settle_offsets
+from .rows import Row, add_gold, plain_features
 
 _OWN_KEYS = ("start", "end", "type", "text")
+_RENAMED = {f"feature_{key}": key for key in _OWN_KEYS}
 
 
-def json_line(record: Any) -> bytes:
-    try:
-        return json.encode(record) + b"\n"
-    except UnicodeEncodeError:  # A lone surrogate can only be written as an escape.
-        import json as escaping_json
-
-        return escaping_json.dumps(record).encode() + b"\n"
+class _Entity(Struct):
+    start: int
+    end: int
+    type: str
+    text: str | None = None
 
 
 def entity_records(doc: Document) -> list[dict[str, Any]]:
@@ -36,8 +37,46 @@ def entity_records(doc: Document) -> list[dict[str, Any]]:
     return records
 
 
-class Jsonl(Format):
-    media_type = "application/x-ndjson"
+class Jsonl(JsonFormat):
+    holds = ("entity features", "document features")
+
+    def accepts(self, record: Record) -> bool:
+        return True
+
+    def document(self, record: Record, name: str) -> Document | None:
+        if (text := self.take_text(record)) is None:
+            return None
+        entities = _take_entities(record)
+        if entities is not None:
+            name = record.pop("name") or name if isinstance(record.get("name"), str) else name
+            record |= record.pop("features") if isinstance(record.get("features"), dict) else {}
+        doc = Document(text, name, record)
+        if entities is not None:
+            checked = convert(entities, list[_Entity], strict=False)
+            rows = [Row(e.type, e.start, e.end, -1, _features(raw)) for e, raw in zip(checked, entities, strict=True)]
+            if any(quotes := [e.text for e in checked]) and (wrong := settle_offsets(text, rows, quotes, self)):
+                raise DocumentError(f"the {wrong.type} at {wrong.start}..{wrong.end} does not cover the text it quotes")
+            add_gold(doc, rows)
+        return doc
 
     def encode(self, doc: Document) -> bytes:
-        return json_line({"name": doc.name, "text": doc.text, "entities": entity_records(doc)})
+        record = {"name": doc.name, "text": doc.text, "entities": entity_records(doc)}
+        if doc.features and (features := plain_features(doc)):
+            record["features"] = features
+        return json_line(record)
+
+
+def _take_entities(record: Record) -> list[Record] | None:
+    """Also in the forms that spaCy's and Prodigy's users have: with `label` for `type`, or under `spans`."""
+    for key in ("entities", "spans", "ents"):
+        found = record.get(key)
+        if isinstance(found, list) and all(isinstance(entity, dict) and "start" in entity for entity in found):
+            for entity in found:
+                if "type" not in entity and "label" in entity:
+                    entity["type"] = entity.pop("label")
+            return record.pop(key)
+    return None
+
+
+def _features(entity: Record) -> Record:
+    return {_RENAMED.get(key, key): value for key, value in entity.items() if key not in _OWN_KEYS}

@@ -25,7 +25,7 @@ class Application:
     """A loaded pipeline. Several threads may use one at once, and it can be sent to another process."""
 
     def __init__(self, pipeline: str | Path, params: Mapping[str, Any] | None = None, models: Models = "all") -> None:
-        """`load` is the usual way. With `models="existing"` or `"none"`, named models are left out for `train` to fit."""
+        """`load` is the usual way. `models="existing"` or `"none"` leaves named models out, for `train` to fit."""
         self.pipeline = load_pipeline(pipeline, params or {}, REGISTRY, models)
         self._recipe = (REGISTRY.pipeline_file(pipeline, Path()).absolute(), dict(params or {}), models)
 
@@ -68,7 +68,7 @@ class Application:
         from ...pipeline.training import train_pipeline
 
         def read_corpus() -> list[Document]:
-            docs = list(_gold_documents(corpus))
+            docs = list(_gold_documents(corpus, counts))
             for doc in docs:
                 relabel_gold(doc, labels or {})
             return docs
@@ -94,14 +94,15 @@ class Application:
         return evaluation
 
 
-def _gold_documents(corpus: Corpus) -> Iterator[Document]:
+def _gold_documents(corpus: Corpus, notes: Counter[str] | None = None) -> Iterator[Document]:
     """Copies, without entities in the default set, so that a corpus can be used again and cannot score itself."""
-    from ...modules.formats import Options, read_documents
+    from ...modules.formats import Options
+    from ...modules.formats.corpus import prepare_gold, read_corpus
 
-    for item in [corpus] if isinstance(corpus, str | Path) else corpus:
-        for doc in [item.copy()] if isinstance(item, Document) else read_documents([item], None, Options()):
-            doc.entity_types.update(() if doc.entities_in(GOLD) else (layer.type for layer in doc.layers(GOLD)))
-            doc.entity_types -= {"Token", "SpaceToken", "Sentence", "Split"}
-            for type in doc.entity_types:
-                doc.clear(type)
+    options = Options(notes=Counter() if notes is None else notes)
+    for item in [corpus] if isinstance(corpus, str | Path | Document) else corpus:
+        if isinstance(item, Document):
+            prepare_gold(doc := item.copy(), options)
             yield doc
+        else:
+            yield from read_corpus([item], None, options)

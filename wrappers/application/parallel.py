@@ -3,9 +3,11 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 from ...modules.formats import Format
+from ...modules.formats.corpus import count_losses
 from ...pipeline import Document
 from .application import Application
 
@@ -18,7 +20,10 @@ _job: tuple[Application, Format]
 def encode_all(app: Application, docs: Iterable[Document], writer: Format, workers: int = 1) -> Iterator[Any]:
     """Each document's part of the output, lazily and in order."""
     if workers == 1:
-        yield from map(writer.encode, app.annotate_all(docs))
+        annotated = app.annotate_all(docs)
+        # A format that keeps the entities' features is a report of them, from which nobody expects the rest.
+        is_report = {"entity features", "document features"}.issubset(writer.holds or ())
+        yield from map(writer.encode if is_report else partial(_encode_counting, writer), annotated)
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
@@ -37,6 +42,11 @@ def encode_all(app: Application, docs: Iterable[Document], writer: Format, worke
                 yield from oldest()
         while running:
             yield from oldest()
+
+
+def _encode_counting(writer: Format, doc: Document) -> Any:
+    count_losses(doc, writer, writer.options.notes, with_segments=False)
+    return writer.encode(doc)
 
 
 def _batches(docs: Iterable[Document]) -> Iterator[list[Document]]:

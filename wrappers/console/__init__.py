@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ...pipeline import MargentError
-from . import inspecting, learning, running
+from . import converting, inspecting, learning, running, serving, viewing
 from .terminal import printable
 
 cli = typer.Typer(
@@ -15,7 +15,16 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (running.run, learning.train, learning.evaluate, inspecting.check, inspecting.modules):
+for command in (
+    running.run,
+    learning.train,
+    learning.evaluate,
+    converting.convert,
+    viewing.view,
+    serving.serve,
+    inspecting.check,
+    inspecting.modules,
+):
     cli.command()(command)
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ...modules.formats import FORMATS, Options
+from ...modules.formats.sources import MAX_UNPACKED
 from ...pipeline import MargentError
 from ...pipeline.loading import Models
 from ..application import Application
@@ -22,7 +23,7 @@ InputFormat = Annotated[
     typer.Option(
         "--from",
         metavar="FORMAT",
-        help=f"By default the extension and content decide. One of: {', '.join(n for n, e in FORMATS.items() if e.reads)}.",
+        help=f"By default it is recognised. One of: {', '.join(n for n, e in FORMATS.items() if e.reads)}.",
     ),
 ]
 OutputFormat = Annotated[
@@ -34,6 +35,18 @@ Columns = Annotated[
     str,
     typer.Option(metavar="NAMES", help="Names a CoNLL file's columns, as in 'word lemma _ ner'.", show_default=False),
 ]
+TextColumn = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column or JSON key with the text, if it is not called 'text'.")
+]
+EntitySet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The annotation set with the corpus's entities, or 'default'.")
+]
+MaxUnpacked = Annotated[int, typer.Option(metavar="MIB", min=1, help="What one compressed input may unpack to.")]
+Output = Annotated[
+    str | None,
+    typer.Option("--output", "-o", metavar="PATH", help="A file, a .zip or a folder/. By default, standard output."),
+]
+MAX_UNPACKED_MIB = MAX_UNPACKED >> 20
 
 
 def pairs(option: str, items: Iterable[str] | None) -> dict[str, str]:
@@ -48,5 +61,19 @@ def load_application(pipeline: str, settings: list[str] | None, models: Models =
     return Application(pipeline, pairs("--set", settings), models)
 
 
-def format_options(encoding: str | None, columns: str) -> Options:
-    return Options(encoding=encoding, columns=tuple(columns.replace(",", " ").split()))
+def format_options(
+    encoding: str | None,
+    columns: str,
+    text_column: str | None = None,
+    entity_set: str | None = None,
+    max_unpacked: int = MAX_UNPACKED_MIB,
+    language: str = "en",
+) -> Options:
+    return Options(
+        encoding=encoding,
+        columns=tuple(columns.replace(",", " ").split()),
+        text_column=text_column,
+        entity_set=entity_set,
+        max_unpacked=max_unpacked << 20,
+        language=language,
+    )

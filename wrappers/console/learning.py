@@ -9,10 +9,24 @@ from typing import Annotated
 import typer
 
 from ...modules.evaluation.scores import Evaluation
-from ...modules.formats import read_documents
+from ...modules.formats.corpus import read_corpus
+from ...modules.formats.inputs import with_siblings
 from ...modules.formats.output import replacing
 from ...modules.formats.sources import input_files
-from .arguments import Columns, Encoding, InputFormat, PipelineName, Settings, format_options, load_application, pairs
+from .arguments import (
+    MAX_UNPACKED_MIB,
+    Columns,
+    Encoding,
+    EntitySet,
+    InputFormat,
+    MaxUnpacked,
+    PipelineName,
+    Settings,
+    TextColumn,
+    format_options,
+    load_application,
+    pairs,
+)
 from .terminal import counted, printable, progress_bar, report_notes, say
 
 Corpora = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders with gold entities.")]
@@ -33,14 +47,18 @@ def train(
     input_format: InputFormat = None,
     encoding: Encoding = None,
     columns: Columns = "",
+    text_column: TextColumn = None,
+    entity_set: EntitySet = None,
+    max_unpacked: MaxUnpacked = MAX_UNPACKED_MIB,
 ) -> None:
     """Fit the modules that have no model, and save the pipeline as a folder."""
-    started, options, labels = time.perf_counter(), format_options(encoding, columns), pairs("--map", mapping)
+    started, labels = time.perf_counter(), pairs("--map", mapping)
+    options = format_options(encoding, columns, text_column, entity_set, max_unpacked)
     app = load_application(pipeline, settings, "none" if retrain else "existing")
-    held_out = list(read_documents(dev or [], input_format, options))  # A mistake here should not cost the training.
+    held_out = list(read_corpus(dev or [], input_format, options))  # A mistake here should not cost the training.
     counts: Counter[str] = Counter()
     with progress_bar() as progress:
-        docs = read_documents(corpora, input_format, options)
+        docs = read_corpus(corpora, input_format, options)
         trained = app.train(docs, output, labels=labels, progress=progress, counts=counts)
     sizes = ", ".join(f"{counts.pop(name):,} {name}" for name in _SIZES if name in counts)
     report_notes(options.notes + counts)
@@ -59,17 +77,21 @@ def evaluate(
     input_format: InputFormat = None,
     encoding: Encoding = None,
     columns: Columns = "",
+    text_column: TextColumn = None,
+    entity_set: EntitySet = None,
+    max_unpacked: MaxUnpacked = MAX_UNPACKED_MIB,
 ) -> None:
     """Score a pipeline against gold entities. An entity is right if its span and type are (strict, as in CoNLL)."""
-    options, app = format_options(encoding, columns), load_application(pipeline, settings)
+    options = format_options(encoding, columns, text_column, entity_set, max_unpacked)
+    app = load_application(pipeline, settings)
     with progress_bar() as progress:
-        docs = counted(read_documents(corpora, input_format, options), "Documents", progress)
+        docs = counted(read_corpus(corpora, input_format, options), "Documents", progress)
         evaluation = app.evaluate(docs, labels=pairs("--map", mapping))
     report_notes(options.notes)
     in_json, in_table = json.dumps(evaluation.as_dict(), indent=2), _table(evaluation)
     print(in_json if as_json else in_table)
     if report:
-        with replacing(report, input_files(corpora)) as stream:
+        with replacing(report, with_siblings(input_files(corpora))) as stream:
             stream.write(f"{in_json if report.suffix.lower() == '.json' else in_table}\n".encode())
 
 

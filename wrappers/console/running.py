@@ -1,62 +1,57 @@
 """`margent run`"""
 
 import sys
-from contextlib import nullcontext
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ...modules.formats import format_for_output, make_format, read_documents
-from ...modules.formats.output import replacing
-from ...modules.formats.sources import STANDARD_INPUT, input_files
 from ...pipeline import Document, InputError
 from ..application.parallel import encode_all
 from .arguments import (
+    MAX_UNPACKED_MIB,
     Columns,
     Encoding,
     InputFormat,
+    MaxUnpacked,
+    Output,
     OutputFormat,
     PipelineName,
     Settings,
+    TextColumn,
     format_options,
     load_application,
 )
-from .terminal import counted, progress_bar, report_notes, show_entities
+from .converting import Batch, Inputs
+from .terminal import show_entities
 
 
 def run(
     pipeline: PipelineName,
-    inputs: Annotated[
-        list[Path] | None, typer.Argument(metavar="[INPUT]...", help="Files or folders. By default, standard input.")
-    ] = None,
+    inputs: Inputs = None,
     text: Annotated[str | None, typer.Option(help="Annotate this text instead.")] = None,
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default, standard output.")] = None,
+    output: Output = None,
     input_format: InputFormat = None,
     output_format: OutputFormat = None,
     settings: Settings = None,
     workers: Annotated[int, typer.Option(min=1, max=256, help="How many processes annotate.")] = 1,
     encoding: Encoding = None,
     columns: Columns = "",
+    text_column: TextColumn = None,
+    max_unpacked: MaxUnpacked = MAX_UNPACKED_MIB,
 ) -> None:
     """Annotate text. A terminal shows the entities in colour; a pipe or file gets jsonl unless --to says otherwise."""
     if text is not None and inputs:
         raise InputError("give either files or --text, not both")
     if text is None and not inputs and sys.stdin.isatty():
         raise InputError("there is nothing to annotate: give files, --text, or text on standard input")
-    files = input_files(inputs or [STANDARD_INPUT])
-    options = format_options(encoding, columns)
-    writer = make_format(output_format or (output and format_for_output(output)) or "jsonl", options, writing=True)
+    options = format_options(encoding, columns, text_column, max_unpacked=max_unpacked)
+    batch = Batch(inputs, output, output_format, options, default_format="jsonl")
     app = load_application(pipeline, settings)
     app.pipeline.require_trained()
-    docs = read_documents(files, input_format, options) if text is None else [Document(text)]
-    to_terminal = output is None and sys.stdout.isatty()
-    if to_terminal and output_format is None:
+    docs = batch.read(input_format) if text is None else batch.take(Document(text))
+    if output is None and output_format is None and sys.stdout.isatty():
         for doc in app.annotate_all(docs):
-            show_entities(doc, with_name=len(files) > 1)
+            show_entities(doc, with_name=len(batch.files) > 1)
     else:
-        target = replacing(output, files) if output else nullcontext(sys.stdout.buffer)
-        with target as stream, progress_bar(text is None and not to_terminal) as progress:
-            writer.write(counted(encode_all(app, docs, writer, workers), "Documents", progress), stream)
-            stream.flush()
-    report_notes(options.notes)
+        batch.write(encode_all(app, docs, batch.writer, workers), with_progress=text is None)
+    batch.finish()

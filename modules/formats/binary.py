@@ -1,0 +1,161 @@
+"""Our compact form, for passing corpora between runs. It is data only.
+
+A file is `MAGIC`, a version byte, a frame per document and an empty frame. A frame is its length and CRC-32, then
+the lengths of its first two parts, and three parts: JSON, the text in UTF-8, and every layer's starts and then ends.
+All numbers are little-endian. Offsets take 16 bits in a text shorter than 65,536 characters, and otherwise 32.
+"""
+
+import struct
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+from zlib import crc32
+
+import numpy as np
+from msgspec import DecodeError, Struct, ValidationError, convert, json
+
+from ...pipeline import ABSENT, Document, Layer
+from ..segmentation.token_features import TOKEN_FEATURES
+from .base import Format
+from .json_records import from_json, to_json
+from .sources import Source
+
+MAGIC = b"\x89Margent\n"
+VERSION = 1
+_PAIR = struct.Struct("<II")
+
+
+class _Layer(Struct, array_like=True, gc=False):
+    set: str
+    type: str
+    count: int
+    ids: int | list[int]
+    """The first, if they count up."""
+    derives_token_features: bool
+    columns: dict[str, tuple[list[int] | None, list[Any]]]
+    """Per feature: the rows that have it, unless all do, and its values."""
+
+
+class _Header(Struct, array_like=True, gc=False):
+    name: str
+    features: dict[str, Any]
+    entity_types: list[str]
+    next_id: int
+    sets: list[str]
+    layers: list[_Layer]
+
+
+_DECODER = json.Decoder(_Header)
+
+
+class Binary(Format):
+    media_type = "application/octet-stream"
+    is_binary = True
+
+    def recognises(self, source: Source) -> bool:
+        return source.head.startswith(MAGIC)
+
+    def read(self, source: Source) -> Iterator[Document]:
+        stream, number = source.stream(), 0
+        with source.reading():
+            while start := stream.read(len(MAGIC) + 1):  # Files may be joined end to end.
+                if start[:-1] != MAGIC:
+                    raise source.error(
+                        "this is not in Margent's binary form" + f" after document {number}" * bool(number)
+                    )
+                if start[-1] != VERSION:
+                    raise source.error(f"it has format version {start[-1]}, but this Margent reads version {VERSION}")
+                while frame := _frame(stream, source, number := number + 1):
+                    try:
+                        doc = _document(frame)
+                    except (ValueError, IndexError, ValidationError, struct.error) as error:
+                        raise source.error(f"document {number} is damaged: {error}") from None
+                    yield doc
+                number -= 1
+
+    def encode(self, doc: Document) -> bytes:
+        layers, starts, ends = [], [], []
+        for set_name in doc.set_names:
+            for layer in doc.layers(set_name):
+                layers.append(_describe(layer, set_name))
+                own_starts, own_ends = layer.spans
+                starts.append(own_starts)
+                ends.append(own_ends)
+        header = [doc.name, doc.features, sorted(doc.entity_types), doc.next_id, doc.set_names, layers]
+        described, text = to_json(header), doc.text.encode("utf-8", "surrogatepass")
+        offsets = np.concatenate(starts + ends).astype(_offset_type(doc.text)).tobytes() if layers else b""
+        frame = b"".join((_PAIR.pack(len(described), len(text)), described, text, offsets))
+        return _PAIR.pack(len(frame), crc32(frame)) + frame
+
+    def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
+        stream.write(MAGIC + bytes([VERSION]))
+        super().write(parts, stream)
+        stream.write(_PAIR.pack(0, 0))
+
+
+def _offset_type(text: str) -> str:
+    return "<u2" if len(text) < 1 << 16 else "<i4"
+
+
+def _describe(layer: Layer, set_name: str) -> tuple[Any, ...]:
+    derives, columns = layer.derived == TOKEN_FEATURES, {}
+    for name in layer.feature_names:
+        if (column := layer.stored(name) if derives else layer.column(name)) is not None:
+            values = list(column)
+            rows = [row for row, value in enumerate(values) if value is not ABSENT] if ABSENT in values else None
+            columns[name] = rows, values if rows is None else [values[row] for row in rows]
+    ids = layer.id_list()
+    return set_name, layer.type, len(ids), ids.start if isinstance(ids, range) else ids, derives, columns
+
+
+def _frame(stream: BinaryIO, source: Source, number: int) -> bytes:
+    if len(start := stream.read(_PAIR.size)) == _PAIR.size:
+        size, checksum = _PAIR.unpack(start)
+        source.check_size(size // 4)
+        if len(frame := stream.read(size)) == size:
+            if crc32(frame) != checksum:
+                raise source.error(f"document {number} is damaged: its checksum is wrong")
+            return frame
+    raise source.error(f"it is cut short in document {number}")
+
+
+def _document(frame: bytes) -> Document:
+    header_size, text_size = _PAIR.unpack_from(frame)
+    text_start = _PAIR.size + header_size
+    try:
+        header = _DECODER.decode(frame[_PAIR.size : text_start])
+    except DecodeError:
+        header = convert(from_json(frame[_PAIR.size : text_start]), _Header)
+    text = frame[text_start : text_start + text_size].decode("utf-8", "surrogatepass")
+    doc = Document(text, header.name, header.features)
+    doc.entity_types.update(header.entity_types)
+    doc.next_id = header.next_id
+    for set_name in header.sets:
+        doc.add_set(set_name)
+    starts, ends = np.frombuffer(frame, _offset_type(text), -1, text_start + text_size).astype(np.int32).reshape(2, -1)
+    unsigned_starts, unsigned_ends = starts.view(np.uint32), ends.view(np.uint32)
+    if np.count_nonzero((unsigned_starts > unsigned_ends) | (unsigned_ends > len(text))):
+        raise ValueError("a span lies outside the text")
+    first = 0
+    for layer in header.layers:
+        stop = first + layer.count
+        ids = range(layer.ids, layer.ids + layer.count) if isinstance(layer.ids, int) else layer.ids
+        if stop > len(starts) or len(ids) != layer.count:
+            raise ValueError(f"the layer {layer.type} has the wrong length")
+        columns: dict[str, Any] = {name: _column(*saved, layer.count) for name, saved in layer.columns.items()}
+        derived = TOKEN_FEATURES if layer.derives_token_features else None
+        doc.restore_layer(
+            Layer(text, layer.type, starts[first:stop], ends[first:stop], ids, columns, derived), layer.set, 0
+        )
+        first = stop
+    return doc
+
+
+def _column(rows: list[int] | None, values: list[Any], count: int) -> list[Any]:
+    if len(values) != (count if rows is None else len(rows)):
+        raise ValueError("a feature has the wrong number of values")
+    if rows is None:
+        return values
+    column: list[Any] = [ABSENT] * count
+    for row, value in zip(rows, values, strict=True):
+        column[row] = value
+    return column

@@ -1,0 +1,125 @@
+"""Finds the entities of an annotated document, wherever its format keeps them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ...pipeline import GOLD, Document, InputError
+from ...pipeline.errors import unknown
+from ..segmentation.token_features import TOKEN_FEATURES
+from .base import Format, Options
+from .catalogue import read_documents
+from .rows import MARKUP, plain_features, relations_of
+
+DEFAULT_SET = "default"
+_SEGMENTS = frozenset(("Token", "SpaceToken", "Sentence", "Split"))
+_NO_ENTITIES = _SEGMENTS | {"Lookup", "Unknown", "Paragraph", "paragraph", "page", "Document", "DEFAULT_TOKEN"}
+
+
+def entity_set(doc: Document, options: Options, strict: bool) -> str | None:
+    """The set that the user names, `Key`, the default set, or the one other set that has entities, in that order."""
+    if options.entity_set is not None:
+        return "" if options.entity_set == DEFAULT_SET and DEFAULT_SET not in doc.set_names else options.entity_set
+    if GOLD in doc.set_names:
+        return GOLD
+    candidates = [name for name in doc.set_names if name != MARKUP and _entity_types(doc, name)]
+    if len(candidates) > 1 and candidates[0]:
+        if strict:
+            raise InputError(f"the sets {', '.join(candidates)} all have entities; choose with --entity-set", doc.name)
+        options.notes[
+            f"documents whose entities came from the set '{candidates[0]}' (--entity-set chooses another)"
+        ] += 1
+    return candidates[0] if candidates else None
+
+
+def _entity_types(doc: Document, set_name: str) -> set[str]:
+    types = {layer.type for layer in doc.layers(set_name)}
+    if declared := types & doc.entity_types - _SEGMENTS:
+        return declared
+    return set() if doc.entity_types and not set_name else types - _NO_ENTITIES
+
+
+def _move(doc: Document, types: Iterable[str], source: str, target: str) -> None:
+    for type in types:
+        layer = doc.layer(type, source)
+        doc.clear(type, source)
+        doc.clear(type, target)
+        doc.restore_layer(layer, target, 0)
+
+
+def gather_entities(doc: Document, options: Options) -> None:
+    """Makes a corpus's entities those of the default set, for a format that holds no others."""
+    if (source := entity_set(doc, options, strict=False)) is None:
+        return
+    types = _entity_types(doc, source)
+    if source:
+        what = f"entities of the default set left out for those of '{source}' (--entity-set {DEFAULT_SET} takes them)"
+        for type in doc.entity_types | types:
+            if doc.has(type):
+                options.notes[what] += len(doc.layer(type))
+                doc.clear(type)
+        _move(doc, types, source, "")
+    doc.entity_types |= types
+
+
+def prepare_gold(doc: Document, options: Options) -> bool:
+    """Leaves the gold entities in `Key` alone, so that a corpus cannot score itself. False if it has none."""
+    source = entity_set(doc, options, strict=True)
+    types = set() if source is None else _entity_types(doc, source)
+    if source not in (GOLD, None):
+        doc.clear(set=GOLD)
+        _move(doc, types, source, GOLD)
+        if options.entity_set is None:
+            options.notes[f"documents whose gold was taken from the set '{source or DEFAULT_SET}'"] += 1
+    doc.entity_types = (doc.entity_types | types) - _SEGMENTS
+    for type in doc.entity_types:
+        doc.clear(type)
+    doc.add_set(GOLD)
+    return source is not None
+
+
+def read_corpus(inputs: Iterable[str | Path], format: str | None, options: Options) -> Iterator[Document]:
+    """For training and scoring. Tokens lose their features, which raw text lacks, unless `columns` names them."""
+    sets: set[str] = set()
+    for doc in read_documents(inputs, format, options):
+        sets.update(doc.set_names)
+        is_annotated = any(doc.layers(name) for name in doc.set_names if name != MARKUP) or bool(doc.entity_types)
+        if not (prepare_gold(doc, options) or is_annotated):
+            options.notes["documents left out as they have no annotations at all"] += 1
+            continue
+        tokens = doc.layer("Token")
+        if len(tokens) and set(tokens.feature_names) - set(options.columns) != set(tokens.derived or ()):
+            kept = {name: tokens.column(name) for name in options.columns if name in tokens.feature_names}
+            doc.clear("Token")
+            doc.add_layer("Token", *tokens.spans, kept, ids=tokens.ids, derived=TOKEN_FEATURES)
+        yield doc
+    check_entity_set(options, sets)
+
+
+def check_entity_set(options: Options, sets: set[str]) -> None:
+    if sets and options.entity_set not in (None, DEFAULT_SET, *sets):
+        raise InputError(unknown("annotation set", options.entity_set or "", {name or DEFAULT_SET for name in sets}))
+
+
+def count_losses(doc: Document, writer: Format, notes: Counter[str], with_segments: bool = True) -> None:
+    """Counts what the writer has no place for. It counts the entities that it cannot hold itself."""
+    if (holds := writer.holds) is None:
+        return
+    for set_name in doc.set_names:
+        for layer in doc.layers(set_name):
+            if not set_name and layer.type in doc.entity_types:
+                if "entity features" not in holds:
+                    notes.update(
+                        f"entities' feature '{name}' left out" for own in layer.feature_dicts() for name in own
+                    )
+            elif set_name:
+                notes[f"annotations of the set '{set_name}' left out"] += len(layer)
+            elif layer.type not in ("Token", "Sentence") or ("tokens" not in holds and with_segments):
+                notes[f"{layer.type} annotations left out"] += len(layer)
+            elif layer.type == "Token" and with_segments and "token features" not in holds:
+                names = (name for name in layer.feature_names if name not in TOKEN_FEATURES)
+                notes.update(f"tokens' feature '{name}' left out, in documents" for name in names)
+    if doc.features and "document features" not in holds and (features := plain_features(doc)):
+        notes["document features left out"] += len(features)
+    if doc.features and "relations" not in holds and (relations := relations_of(doc)):
+        notes["relations left out"] += len(relations)

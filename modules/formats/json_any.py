@@ -1,0 +1,29 @@
+"""JSON in whichever format its keys show."""
+
+import re
+
+from ...pipeline import Document
+from .base import Options
+from .bdocjs import Bdocjs
+from .doccano import Doccano
+from .json_records import TEXT_NAMES, JsonFormat, Record
+from .jsonl import Jsonl
+from .label_studio import LabelStudio
+from .sources import Source
+from .uima import UimaJson
+
+_START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_KNOWN_KEY = re.compile(rf'(?i)"({"|".join(TEXT_NAMES)}|annotation_sets|%FEATURE_STRUCTURES)"\s*:')
+
+
+class AnyJson(JsonFormat):
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self._formats = [kind(options) for kind in (Bdocjs, UimaJson, LabelStudio, Doccano, Jsonl)]
+
+    def recognises(self, source: Source) -> bool:
+        head = source.head_text()
+        return bool(_START.match(head) and (self.options.text_column or _KNOWN_KEY.search(head)))
+
+    def document(self, record: Record, name: str) -> Document | None:
+        return next(format for format in self._formats if format.accepts(record)).document(record, name)
