@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from .columns import ABSENT, Coded, Column, Offsets
 from .span_index import SpanIndex
 
-Integers = Sequence[int] | Offsets
+Integers = Sequence[int] | NDArray[np.integer]
 Derived = Mapping[str, Callable[[str], Any]]
 """Features computed from an annotation's text, by name. A function may return `ABSENT`."""
 

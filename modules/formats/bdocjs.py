@@ -133,7 +133,7 @@ def _rows(layer: Layer, words: EncodedWords) -> Iterator[Row]:
     if (split := (_ENCODED if words is _ENCODED and not _has_stored(layer) else _AS_DICTS).split(layer)) is None:
         features = layer.feature_dicts()
     else:
-        features = split[0] if split[1] is None else map(dict.__or__, *split)
+        features = split[0] if split[1] is None else map(dict.__or__, split[0], split[1])
     return map(Row, repeat(layer.type), *layer.lists(), features)
 
 
