@@ -4,7 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from margent.modules.formats import Options, bdocjs, gate_shortcut, gate_xml, read_documents, to_spacy, write_documents
+from margent.modules.formats import (
+    Options,
+    bdocjs,
+    gate_shortcut,
+    gate_xml,
+    read_documents,
+    to_spacy,
+    write_documents,
+)
 from margent.pipeline import Document
 from margent.wrappers import Application
 

@@ -179,10 +179,9 @@ class Document:
         self.next_id = stop = first + len(starts)
         self._attach("", Layer(self._text, type, starts, ends, range(first, stop), columns, derived, True))
 
-    def restore_layer(self, layer: Layer, set: str, next_id: int) -> None:
-        """Takes over a layer that a reader has checked. `next_id` is above its ids."""
-        self.add_set(set)
-        self._attach(set, layer)
+    def restore_layers(self, layers: Iterable[Layer], set: str, next_id: int = 0) -> None:
+        """Takes over layers that a reader has checked, in place of any of their types. `next_id` is above their ids."""
+        self._sets.setdefault(set, {}).update({layer.type: layer for layer in layers})
         self.next_id = max(self.next_id, next_id)
 
     def add_set(self, name: str) -> None:

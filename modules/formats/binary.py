@@ -7,13 +7,14 @@ All numbers are little-endian. Offsets take 16 bits in a text shorter than 65,53
 
 import struct
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO, cast
 from zlib import crc32
 
 import numpy as np
-from msgspec import DecodeError, Struct, ValidationError, convert, json
+from msgspec import DecodeError, Meta, Struct, ValidationError, convert, json
 
 from ...pipeline import ABSENT, Document, Layer
+from ...pipeline.columns import Column
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format
 from .json_records import from_json, to_json
@@ -27,12 +28,14 @@ _PAIR = struct.Struct("<II")
 class _Layer(Struct, array_like=True, gc=False):
     set: str
     type: str
-    count: int
+    count: Annotated[int, Meta(ge=1, le=1 << 30)]
     ids: int | list[int]
     """The first, if they count up."""
     derives_token_features: bool
-    columns: dict[str, tuple[list[int] | None, list[Any]]]
-    """Per feature: the rows that have it, unless all do, and its values."""
+    columns: dict[str, list[Any]]
+    """Each feature's values."""
+    rows: dict[str, list[int]]
+    """For a feature that some rows lack, those that have it."""
 
 
 class _Header(Struct, array_like=True, gc=False):
@@ -67,7 +70,7 @@ class Binary(Format):
                 while frame := _frame(stream, source, number := number + 1):
                     try:
                         doc = _document(frame)
-                    except (ValueError, IndexError, ValidationError, struct.error) as error:
+                    except (ValueError, LookupError, ValidationError, struct.error) as error:
                         raise source.error(f"document {number} is damaged: {error}") from None
                     yield doc
                 number -= 1
@@ -93,18 +96,19 @@ class Binary(Format):
 
 
 def _offset_type(text: str) -> str:
-    return "<u2" if len(text) < 1 << 16 else "<i4"
+    return "<u2" if len(text) < 1 << 16 else "<u4"
 
 
 def _describe(layer: Layer, set_name: str) -> tuple[Any, ...]:
-    derives, columns = layer.derived == TOKEN_FEATURES, {}
+    derives, columns, rows = layer.derived == TOKEN_FEATURES, {}, {}
     for name in layer.feature_names:
         if (column := layer.stored(name) if derives else layer.column(name)) is not None:
-            values = list(column)
-            rows = [row for row, value in enumerate(values) if value is not ABSENT] if ABSENT in values else None
-            columns[name] = rows, values if rows is None else [values[row] for row in rows]
+            columns[name] = values = list(column)
+            if ABSENT in values:
+                rows[name] = [row for row, value in enumerate(values) if value is not ABSENT]
+                columns[name] = [values[row] for row in rows[name]]
     ids = layer.id_list()
-    return set_name, layer.type, len(ids), ids.start if isinstance(ids, range) else ids, derives, columns
+    return set_name, layer.type, len(ids), ids.start if isinstance(ids, range) else ids, derives, columns, rows
 
 
 def _frame(stream: BinaryIO, source: Source, number: int) -> bytes:
@@ -128,33 +132,32 @@ def _document(frame: bytes) -> Document:
     text = frame[text_start : text_start + text_size].decode("utf-8", "surrogatepass")
     doc = Document(text, header.name, header.features)
     doc.entity_types.update(header.entity_types)
-    doc.next_id = header.next_id
-    for set_name in header.sets:
-        doc.add_set(set_name)
-    starts, ends = np.frombuffer(frame, _offset_type(text), -1, text_start + text_size).astype(np.int32).reshape(2, -1)
-    unsigned_starts, unsigned_ends = starts.view(np.uint32), ends.view(np.uint32)
-    if np.count_nonzero((unsigned_starts > unsigned_ends) | (unsigned_ends > len(text))):
+    saved = np.frombuffer(frame, _offset_type(text), -1, text_start + text_size).reshape(2, -1)
+    offsets = saved.astype(np.int32)
+    starts, ends = offsets[0], offsets[1]
+    if len(starts) and (np.count_nonzero(saved[0] > saved[1]) or saved[1, saved[1].argmax()] > len(text)):
         raise ValueError("a span lies outside the text")
-    first = 0
+    stop, layers = 0, {name: [] for name in header.sets}
     for layer in header.layers:
-        stop = first + layer.count
-        ids = range(layer.ids, layer.ids + layer.count) if isinstance(layer.ids, int) else layer.ids
-        if stop > len(starts) or len(ids) != layer.count:
+        count, ids, columns = layer.count, layer.ids, cast("dict[str, Column]", layer.columns)
+        first, stop = stop, stop + count
+        ids = range(ids, ids + count) if isinstance(ids, int) else ids
+        if stop > len(starts):
+            break
+        for name, rows in layer.rows.items():
+            columns[name] = _spread(rows, layer.columns[name], count)
+        if len(ids) != count or (columns and max(map(len, columns.values())) > count):
             raise ValueError(f"the layer {layer.type} has the wrong length")
-        columns: dict[str, Any] = {name: _column(*saved, layer.count) for name, saved in layer.columns.items()}
         derived = TOKEN_FEATURES if layer.derives_token_features else None
-        doc.restore_layer(
-            Layer(text, layer.type, starts[first:stop], ends[first:stop], ids, columns, derived), layer.set, 0
-        )
-        first = stop
+        layers[layer.set].append(Layer(text, layer.type, starts[first:stop], ends[first:stop], ids, columns, derived))
+    if stop != len(starts):
+        raise ValueError("its layers and its offsets differ in number")
+    for set_name, own in layers.items():
+        doc.restore_layers(own, set_name, header.next_id)
     return doc
 
 
-def _column(rows: list[int] | None, values: list[Any], count: int) -> list[Any]:
-    if len(values) != (count if rows is None else len(rows)):
-        raise ValueError("a feature has the wrong number of values")
-    if rows is None:
-        return values
+def _spread(rows: list[int], values: list[Any], count: int) -> list[Any]:
     column: list[Any] = [ABSENT] * count
     for row, value in zip(rows, values, strict=True):
         column[row] = value

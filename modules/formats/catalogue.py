@@ -37,11 +37,11 @@ FORMATS = {
     "pdf": Entry("office:Pdf", ".pdf *", writes=False),
     "docx": Entry("office:Docx", ".docx *", writes=False),
     "brat": Entry("brat:Brat", ".ann .txt"),
-    "gate-xml": Entry("gate_xml:GateXml", ".xml *"),
-    "xmi": Entry("uima:Xmi", ".xmi .xml *"),
-    "html": Entry("html:Html", ".html .htm .xhtml .xml *", writer="viewer.page:HtmlPage", output=".html .htm"),
-    "cnec-xml": Entry("cnec:CnecXml", ".xml"),
-    "inline-xml": Entry("inline_xml:InlineXml", ".xml .tei *"),
+    "gate-xml": Entry("gate_xml:GateXml", ".xml .txt *"),
+    "xmi": Entry("uima:Xmi", ".xmi .xml .txt *"),
+    "html": Entry("html:Html", ".html .htm .xhtml .xml .txt *", writer="viewer.page:HtmlPage", output=".html .htm"),
+    "cnec-xml": Entry("cnec:CnecXml", ".xml .txt *"),
+    "inline-xml": Entry("inline_xml:InlineXml", ".xml .tei .txt *"),
     "xml": Entry("inline_xml:InlineXml", "", writes=False),
     "json": Entry("json_any:AnyJson", ".json .jsonl .ndjson .txt *", writes=False),
     "jsonl": Entry("jsonl:Jsonl", "", output=".jsonl .ndjson .json"),
@@ -102,6 +102,7 @@ def reader_for(source: Source, options: Options) -> Format:
     return make_format(last, options)
 
 
+@cache
 def _readers_of(extension: str) -> list[str]:
     return [name for name, entry in FORMATS.items() if entry.reads and extension in entry.extensions.split()]
 

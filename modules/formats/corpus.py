@@ -1,10 +1,11 @@
 """Finds the entities of an annotated document, wherever its format keeps them."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from ...pipeline import GOLD, Document, InputError
+from ...pipeline import GOLD, Document, InputError, Module, Pipeline, Trainable
 from ...pipeline.errors import unknown
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format, Options
@@ -12,8 +13,11 @@ from .catalogue import read_documents
 from .rows import MARKUP, plain_features, relations_of
 
 DEFAULT_SET = "default"
+_EARLIER = "Earlier"
 _SEGMENTS = frozenset(("Token", "SpaceToken", "Sentence", "Split"))
-_NO_ENTITIES = _SEGMENTS | {"Lookup", "Unknown", "Paragraph", "paragraph", "page", "Document", "DEFAULT_TOKEN"}
+_NO_ENTITIES = _SEGMENTS | {"Lookup", "Unknown", "Paragraph", "paragraph", "page", "Document", "DEFAULT_TOKEN", "POS"}
+_TEMPORARY = re.compile("Temp[A-Z]")
+"""What JAPE grammars leave behind, such as TempDate."""
 
 
 def entity_set(doc: Document, options: Options, strict: bool) -> str | None:
@@ -36,15 +40,16 @@ def _entity_types(doc: Document, set_name: str) -> set[str]:
     types = {layer.type for layer in doc.layers(set_name)}
     if declared := types & doc.entity_types - _SEGMENTS:
         return declared
-    return set() if doc.entity_types and not set_name else types - _NO_ENTITIES
+    if doc.entity_types and not set_name:
+        return set()
+    return {type for type in types - _NO_ENTITIES if not _TEMPORARY.match(type)}
 
 
 def _move(doc: Document, types: Iterable[str], source: str, target: str) -> None:
     for type in types:
         layer = doc.layer(type, source)
         doc.clear(type, source)
-        doc.clear(type, target)
-        doc.restore_layer(layer, target, 0)
+        doc.restore_layers([layer], target)
 
 
 def gather_entities(doc: Document, options: Options) -> None:
@@ -76,6 +81,30 @@ def prepare_gold(doc: Document, options: Options) -> bool:
         doc.clear(type)
     doc.add_set(GOLD)
     return source is not None
+
+
+def set_aside(doc: Document, types: Collection[str], notes: Counter[str]) -> None:
+    """Moves another tool's entities out of the default set, where they would pass for what a recogniser found."""
+    if foreign := [layer for layer in doc.layers() if layer.type in types and layer.type not in doc.entity_types]:
+        target = _EARLIER if GOLD in doc.set_names else GOLD
+        notes[f"entities that the input had already, moved to the set '{target}'"] += sum(map(len, foreign))
+        for layer in foreign:
+            doc.clear(layer.type)
+            doc.add_layer(
+                layer.type, *layer.spans, {n: layer.column(n) for n in layer.feature_names}, target, ids=layer.ids
+            )
+
+
+def recognised_types(pipeline: Pipeline) -> set[str]:
+    """What a pipeline with a trained recogniser finds. One of rules alone may build on the input's entities."""
+    modules = [step.module for step in pipeline.walk() if isinstance(step.module, Module)]
+    if not any(isinstance(module, Trainable) and _entities_among(module.outputs) for module in modules):
+        return set()
+    return {type for module in modules for type in _entities_among(module.outputs)}
+
+
+def _entities_among(outputs: Iterable[str]) -> list[str]:
+    return [type for type in outputs if type.partition(".")[0] not in _NO_ENTITIES]
 
 
 def read_corpus(inputs: Iterable[str | Path], format: str | None, options: Options) -> Iterator[Document]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from .json_records import TEXT_NAMES, text_key
 from .sources import MAX_BYTES, Source
 
 _MAX_TITLE_ROWS = 20
+_PLAIN_HEADER = re.compile(r'[\w"]+([,;\t])[\w"]+(?:\1[\w"]+)*[\r\n]')
 
 
 class _Header(NamedTuple):
@@ -23,8 +25,15 @@ class _Header(NamedTuple):
 
 class Delimited(Format):
     def recognises(self, source: Source) -> bool:
-        """Where a file may as well be text, only a named column makes it a table."""
-        return (source.suffix == ".tsv" or bool(self.options.text_column)) and self._header(source) is not None
+        """Where a file may as well be text, it takes a named column, or `text` in a header that the rows match."""
+        if source.suffix == ".tsv" or self.options.text_column:
+            return self._header(source) is not None
+        head = source.head_text()
+        if not (match := _PLAIN_HEADER.match(head)) or "text" not in re.findall(r"\w+", match[0].lower()):
+            return False
+        rows = csv.reader(io.StringIO(head, newline=""), delimiter=match[1])
+        widths = [len(row) for row in islice(rows, 5) if row]
+        return len(widths) > 1 and len(set(widths)) == 1
 
     def read(self, source: Source) -> Iterator[Document]:
         csv.field_size_limit(MAX_BYTES)

@@ -1,6 +1,7 @@
 """Feature values as GATE XML types them. No Java class is ever instantiated: an unknown one stays text."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import isfinite
 from typing import Any
 
@@ -80,7 +81,14 @@ def features_xml(features: dict[str, Any]) -> str:
 
 def feature_xml(name: str, value: Any) -> str:
     """May hold characters that XML forbids."""
-    return f'<Feature><Name className="{STRING}">{escape(name)}</Name>{value_xml("Value", value)}</Feature>\n'
+    if type(value) is str:
+        return f'{_name_xml(name)}<Value className="{STRING}">{escape(value)}</Value></Feature>\n'
+    return f"{_name_xml(name)}{value_xml('Value', value)}</Feature>\n"
+
+
+@lru_cache(256)
+def _name_xml(name: str) -> str:
+    return f'<Feature><Name className="{STRING}">{escape(name)}</Name>'
 
 
 def value_xml(tag: str, value: Any) -> str:

@@ -1,7 +1,7 @@
 """GATE's own XML: all sets, typed features and relations."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
 from typing import Any
 
@@ -38,8 +38,8 @@ from .xml_text import (
 
 _HIDDEN_CHARACTERS = "margent.characters"
 _USER_DATA = "userData"
-_ENCODED = EncodedWords(features_xml)
-_CONTROL_BYTES = bytes(set(range(32)) - {9, 10, 13})
+_ENCODED = EncodedWords(lambda features: features_xml(features).encode())
+_ANNOTATION = b'<Annotation Id="%d" Type=TYPE StartNode="%d" EndNode="%d">\n%b</Annotation>\n'
 
 
 class GateXml(SingleDocumentFormat):
@@ -66,53 +66,43 @@ class GateXml(SingleDocumentFormat):
         sets = {name: [(layer, *layer.lists()) for layer in doc.layers(name)] for name in doc.set_names}
         offsets = sorted(set().union(*(column for layers in sets.values() for row in layers for column in row[1:3])))
         utf16 = Utf16(text)
-        node_ids = list(map(str, map(utf16.units, offsets) if utf16.differs else offsets))
-        nodes = dict(zip(offsets, node_ids, strict=True))
+        node_ids = list(map(utf16.units, offsets)) if utf16.differs else offsets
         parts = [
-            f'{DECLARATION}<GateDocument version="3">\n',
-            f"<GateDocumentFeatures>\n{features_xml(features)}</GateDocumentFeatures>\n",
-            f"<TextWithNodes>{_text_with_nodes(text, offsets, node_ids)}</TextWithNodes>\n",
+            self._bytes(f'{DECLARATION}<GateDocument version="3">\n'),
+            self._bytes(f"<GateDocumentFeatures>\n{features_xml(features)}</GateDocumentFeatures>\n"),
+            b"<TextWithNodes>%b</TextWithNodes>\n" % _text_with_nodes(text, offsets, node_ids),
         ]
         for name, layers in sets.items():
-            parts.append(f"<AnnotationSet{_name_attribute(name)}>\n")
+            parts.append(f"<AnnotationSet{_name_attribute(name)}>\n".encode())
             for layer, starts, ends, ids in layers:
-                type = attribute(layer.type)
-                parts += [
-                    f'<Annotation Id="{id}" Type={type} StartNode="{nodes[start]}" EndNode="{nodes[end]}">\n'
-                    f"{xml}</Annotation>\n"
-                    for start, end, id, xml in zip(starts, ends, ids, _layer_features(layer), strict=True)
-                ]
-            parts.append("</AnnotationSet>\n")
-        parts += _relation_sets(relations)
-        parts.append("</GateDocument>\n")
-        return Files(doc.name, {".xml": self._well_formed(parts)})
+                if utf16.differs:
+                    starts, ends = map(utf16.units, starts), map(utf16.units, ends)
+                template = _ANNOTATION.replace(b"TYPE", attribute(layer.type).replace("%", "%%").encode())
+                parts += map(template.__mod__, zip(ids, starts, ends, self._features(layer, not hidden), strict=True))
+            parts.append(b"</AnnotationSet>\n")
+        parts += *map(self._bytes, _relation_sets(relations)), b"</GateDocument>\n"
+        return Files(doc.name, {".xml": b"".join(parts)})
 
-    def _well_formed(self, parts: list[str]) -> bytes:
-        xml = "".join(parts)
-        content = xml.encode("utf-8", "surrogatepass")
-        # Surrogates start with ED in UTF-8, and the two forbidden noncharacters with EF BF.
-        if any(map(content.__contains__, _CONTROL_BYTES)) or b"\xed" in content or "\ufffe" in xml or "\uffff" in xml:
+    def _features(self, layer: Layer, has_plain_text: bool) -> Iterable[bytes]:
+        derived, stored = (has_plain_text and _ENCODED.split(layer)) or (None, layer.feature_dicts())
+        own = [self._bytes(features_xml(features)) if features else b"" for features in stored or ()]
+        return map(bytes.__add__, derived, own) if derived and own else derived or own
+
+    def _bytes(self, xml: str) -> bytes:
+        if not xml.replace("\n", "").isprintable():  # Quicker than the search.
             xml, count = FORBIDDEN.subn(" ", xml)
             self.note("control characters in features, written as spaces", count)
-            return xml.encode()
-        return content
+        return xml.encode()
 
 
 def _name_attribute(name: str) -> str:
     return f" Name={attribute(name)}" if name else ""
 
 
-def _text_with_nodes(text: str, offsets: list[int], node_ids: list[str]) -> str:
+def _text_with_nodes(text: str, offsets: list[int], node_ids: list[int]) -> bytes:
     pieces = [text[start:end] for start, end in zip([0, *offsets], [*offsets, len(text)], strict=True)]
-    first, *rest = escape("\0".join(pieces)).split("\0")  # The text holds no NUL any more.
-    return first + "".join([f'<Node id="{id}"/>{piece}' for id, piece in zip(node_ids, rest, strict=True)])
-
-
-def _layer_features(layer: Layer) -> list[str]:
-    if (split := _ENCODED.split(layer)) is None:
-        return list(map(features_xml, layer.feature_dicts()))
-    derived, stored = split
-    return derived if stored is None else list(map(str.__add__, derived, map(features_xml, stored)))
+    marked = escape("\0".join(pieces)).encode()  # The text holds no NUL any more.
+    return marked.replace(b"%", b"%%").replace(b"\0", b'<Node id="%d"/>') % tuple(node_ids)
 
 
 def _relation_sets(relations: list[Relation]) -> Iterator[str]:

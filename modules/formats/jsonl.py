@@ -70,12 +70,16 @@ def _take_entities(record: Record) -> list[Record] | None:
     """Also in the forms that spaCy's and Prodigy's users have: with `label` for `type`, or under `spans`."""
     for key in ("entities", "spans", "ents"):
         found = record.get(key)
-        if isinstance(found, list) and all(isinstance(entity, dict) and "start" in entity for entity in found):
+        if isinstance(found, list) and all(map(_is_entity, found)):
             for entity in found:
                 if "type" not in entity and "label" in entity:
                     entity["type"] = entity.pop("label")
             return record.pop(key)
     return None
+
+
+def _is_entity(item: Any) -> bool:
+    return isinstance(item, dict) and "start" in item and ("type" in item or "label" in item)
 
 
 def _features(entity: Record) -> Record:

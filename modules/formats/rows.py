@@ -51,7 +51,10 @@ def add_rows(doc: Document, rows: Iterable[Row], set: str) -> None:
                 doc.add(type, start, end, set=set)  # Raises at the wrong one.
         if (last := max(ids)) > MAX_ID:
             raise DocumentError(f"the annotation id {last} is too large")
-        doc.restore_layer(Layer(doc.text, type, starts, ends, ids, columns), set, last + 1)
+        layer = Layer(doc.text, type, starts, ends, ids, columns)
+        if doc.has(type, set):
+            doc.layer(type, set).extend(layer)
+        doc.restore_layers(() if doc.has(type, set) else [layer], set, last + 1)
 
 
 def _columns(dicts: list[dict[str, Any]]) -> dict[str, Any]:

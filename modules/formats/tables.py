@@ -49,7 +49,9 @@ class _Table(Format):
             for rows in parts:
                 for row in rows:
                     for name, value in row.items():
-                        kinds.setdefault(name, set()).add(type(value))
+                        kinds.setdefault(name, set()).add(
+                            str if type(value) is int and abs(value) >> 63 else type(value)
+                        )
                 waiting.write(json_line(rows))
             waiting.seek(0)
             yield kinds, (row for line in waiting for row in from_json(line))

@@ -5,12 +5,11 @@ import json
 import zipfile
 
 import pytest
-from support import labelled, margent
-
 from margent.modules.formats import FORMATS, Options, read_documents, write_documents
 from margent.modules.formats.corpus import read_corpus
 from margent.pipeline import GOLD, Document, InputError, OutputError
 from margent.wrappers import Application
+from support import labelled, margent
 
 ANNOTATED = [name for name, entry in FORMATS.items() if entry.reads and entry.writes and not entry.writer]
 
@@ -104,3 +103,12 @@ def test_several_documents_do_not_go_into_one_gate_file(tmp_path):
     with pytest.raises(OutputError, match="folder"):
         write_documents([Document("a"), Document("b")], tmp_path / "a.xml")
     assert not list(tmp_path.iterdir())
+
+
+def test_entities_of_another_tool_do_not_pass_for_found(english, tmp_path):
+    doc = Document("nothing is here")
+    doc.add("Person", 0, 7)
+    write_documents(doc, tmp_path / "a.xml")
+    assert found(margent("run", "english", tmp_path / "a.xml").stdout) == [[]]
+    doc.add("Location", 11, 15, set=GOLD)
+    assert english.evaluate([doc]).strict.predicted == 0

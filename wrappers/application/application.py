@@ -82,10 +82,13 @@ class Application:
     def evaluate(self, corpus: Corpus, *, labels: Mapping[str, str] | None = None) -> "Evaluation":
         """Scores the entities found against those in `Key`. `labels` renames types on both sides."""
         from ...modules.evaluation.scores import Scorer
+        from ...modules.formats.corpus import recognised_types
 
         self.pipeline.require_trained()
-        scorer = Scorer(labels)
+        scorer, types = Scorer(labels), recognised_types(self.pipeline)
         for doc in _gold_documents(corpus):
+            for type in types:  # Another tool's results must not count as ours.
+                doc.clear(type)
             scorer.add(self.annotate(doc))
         models = [step.module for step in self.pipeline.walk() if isinstance(step.module, Trainable)]
         evaluation = scorer.evaluation({type for model in models for type in model.outputs})

@@ -1,10 +1,13 @@
 """`margent run`"""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from ...modules.formats import Options
+from ...modules.formats.corpus import recognised_types, set_aside
 from ...pipeline import Document, InputError
 from ..application.parallel import encode_all
 from .arguments import (
@@ -49,9 +52,16 @@ def run(
     app = load_application(pipeline, settings)
     app.pipeline.require_trained()
     docs = batch.read(input_format) if text is None else batch.take(Document(text))
+    docs = map(partial(_without_foreign_entities, recognised_types(app.pipeline), options), docs)
     if output is None and output_format is None and sys.stdout.isatty():
         for doc in app.annotate_all(docs):
             show_entities(doc, with_name=len(batch.files) > 1)
     else:
         batch.write(encode_all(app, docs, batch.writer, workers), with_progress=text is None)
     batch.finish()
+
+
+def _without_foreign_entities(types: set[str], options: Options, doc: Document) -> Document:
+    if doc.next_id:
+        set_aside(doc, types, options.notes)
+    return doc

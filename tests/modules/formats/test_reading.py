@@ -2,17 +2,17 @@
 
 import gzip
 import io
+import json
 import lzma
 import tarfile
 import zipfile
 
 import pytest
-from support import TINY_CORPUS, labelled
-
 from margent.modules.formats import Options, read_documents, write_documents
 from margent.modules.formats.catalogue import read_upload
 from margent.modules.formats.sources import TooLarge
 from margent.pipeline import GOLD, Document, InputError
+from support import TINY_CORPUS, labelled
 
 CZECH = "Václav Havel žil v Praze a často jezdil do Českých Budějovic.\r\nPřijel tam Tomáš Novák ze Škody."
 SPANISH = "José Muñoz viajó a Málaga el año pasado, según informó la compañía."
@@ -128,7 +128,9 @@ def test_xml_never_loads_another_file(read, write, name):
 
 
 def test_gate_xml_in_any_spelling(read):
-    xml = """<GateDocument><TextWithNodes>&#55357;&#56832;<Node id='7'/><![CDATA[<Node id="1"/>]]><Node id="9"/></TextWithNodes>
+    xml = """<GateDocument>
+    <TextWithNodes>&#55357;&#56832;<Node id='7'/><![CDATA[<Node id="1"/>]]><Node id="9"/>
+    </TextWithNodes>
     <AnnotationSet><!-- <Annotation Id="1" Type="Gone" StartNode="7" EndNode="9"></Annotation> -->
     <Annotation EndNode="9" Type="A" StartNode="7"><Feature><Name>n</Name>
     <Value className="java.util.ArrayList" itemClassName="java.lang.Integer">1;2</Value></Feature></Annotation>
@@ -142,6 +144,7 @@ def test_gate_xml_in_any_spelling(read):
     [
         ("a.csv", 'id,text\n7,"Ada, of\nKent"\n'),
         ("a.csv", '\ufeffExport\r\n\r\nid; Text \r\n;\r\n7;"Ada, of\nKent"\r\n'),
+        ("a.txt", 'id,text\n7,"Ada, of\nKent"\n'),
         ("a.tsv", 'id\ttext\n7\t"Ada, of\nKent"'),
         ("a.jsonl", '\n{"id": "7", "text": "Ada, of\\nKent"}\r\n\n'),
         ("a.json", '[\n{"id": "7",\n "Body": "Ada, of\\nKent"}]'),
@@ -152,10 +155,12 @@ def test_records_with_a_text_column(read, name, content):
 
 
 def test_offsets_in_other_units_are_recognised(read):
-    task = '{"data": {"text": "😀 Ada"}, "annotations": [{"result": [{"value": {"start": 3, "end": 6, "text": "Ada", "labels": ["P"]}}]}]}'
-    assert gold(read("a.json", task)) == [("Ada", "P")]
+    value = {"start": 3, "end": 6, "text": "Ada", "labels": ["P"]}
+    task = {"data": {"text": "😀 Ada"}, "annotations": [{"result": [{"value": value}]}]}
+    assert gold(read("a.json", json.dumps(task))) == [("Ada", "P")]
     assert gold(read("a.jsonl", '{"text": "Hi\\r\\nAda left", "label": [[3, 6, "P"]]}')) == [("Ada", "P")]
-    bdoc = '{"text": "😀 Ada", "offset_type": "j", "annotation_sets": {"": {"annotations": [{"type": "P", "start": 3, "end": 6, "id": 0}]}}}'
+    sets = {"": {"annotations": [{"type": "P", "start": 3, "end": 6, "id": 0}]}}
+    bdoc = json.dumps({"text": "😀 Ada", "offset_type": "j", "annotation_sets": sets})
     assert labelled(read("a.bdocjs", bdoc)[0].annotations()) == [("Ada", "P")]
 
 

@@ -7,13 +7,12 @@ import zipfile
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from margent.modules.formats import Options, from_spacy, make_format, to_spacy, write_documents
 from margent.modules.formats.catalogue import read_upload
 from margent.modules.formats.destination import convert
 from margent.pipeline import GOLD, Document
 
-HARD = "ab Ž😀<>&\"'\r\n\t\x00\x1b\x85\u2028]\ufdd0"
+HARD = "ab% Ž😀<>&\"'\r\n\t\x00\x1b\x85\u2028]\ufdd0"
 texts = st.lists(st.sampled_from([*HARD, "\r\n", "]]>", '<Node id="1"/>']), max_size=20).map("".join)
 words = st.text('aŽ😀 <&"\r\n;', max_size=5)
 scalars = st.none() | st.booleans() | st.integers(-(2**70), 2**70) | st.floats(allow_nan=False, allow_infinity=False)

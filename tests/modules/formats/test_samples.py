@@ -1,10 +1,9 @@
 """Real files of other tools, and the public corpora with their published sizes."""
 
 import pytest
-from support import SHARED, labelled, needs_shared
-
 from margent.modules.formats import read_documents, write_documents
 from margent.pipeline import GOLD
+from support import SHARED, labelled, needs_shared
 
 pytestmark = needs_shared
 SAMPLES = SHARED / "formats"

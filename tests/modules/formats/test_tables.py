@@ -1,7 +1,6 @@
 import csv
 
 import pytest
-
 from margent.modules.formats import entity_table, write_documents
 from margent.pipeline import Document
 
