@@ -1,6 +1,7 @@
 """Builds a text from markup. A blank line parts any two blocks, so no sentence runs from one into the next."""
 
 import re
+from bisect import bisect_left, bisect_right
 from typing import Any
 
 from ...pipeline import Document
@@ -12,6 +13,7 @@ HTML_BLOCKS = frozenset(
     section select summary table tbody td textarea tfoot th thead title tr ul""".split()  # noqa: SIM905
 )
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
+_BLANK_LINE = re.compile(r"\s{0,200}?\n\s{0,200}?\n")
 
 
 class MarkedText:
@@ -78,3 +80,13 @@ class MarkedText:
         self._length += len(text)
         words = text.rstrip()
         self._line_breaks = text.count("\n", len(words)) + (0 if words else self._line_breaks)
+
+
+def remove_entities_across_blocks(doc: Document) -> None:
+    """A list entry or a rule takes a blank line for white space like any other, and so can join two table cells."""
+    across = [entity for entity in doc.entities if entity.text.count("\n") > 1]
+    ends = sorted(end for layer in doc.layers(MARKUP) for end in layer.lists()[1]) if across else []
+    for entity in across:
+        inside = ends[bisect_right(ends, entity.start) : bisect_left(ends, entity.end)]
+        if any(_BLANK_LINE.match(doc.text, end, entity.end) for end in inside):
+            doc.remove(entity)

@@ -18,7 +18,6 @@ from .conll_layout import (
     Layout,
     find_layout,
     has_text_header,
-    is_prose,
     is_tagged,
     split_row,
 )
@@ -47,8 +46,14 @@ class Conll(Format):
         if not (head := source.head_text()).strip():
             raise source.error("the file is empty")
         layout = find_layout(head, self.options.columns)
-        if layout is None or (layout.tag is None and not self.options.columns and is_prose(head, layout)):
-            raise source.error("this is not in CoNLL columns: expected a token per line, and as many fields in each", 1)
+        # Lines of prose can pass for untagged columns, and would lose all but their first word.
+        if layout is None or not (
+            layout.tag is not None or layout.separator or layout.width == 1 or self.options.columns
+        ):
+            cause = (
+                "this is not in CoNLL columns, a token and its entity tag per line; if it is, name them with --columns"
+            )
+            raise source.error(cause, 1)
         for first_line, rows, bounds in self._blocks(source, layout):
             yield _document(f"{source.name}:{first_line}", rows, bounds, layout)
 

@@ -65,11 +65,6 @@ def has_text_header(head: str) -> bool:
     return "text" in map(str.lower, cells) and not any(map(TAG.fullmatch, cells))
 
 
-def is_prose(head: str, layout: Layout) -> bool:
-    """Columns without tags would lose all but one word of each line."""
-    return layout.separator is None and layout.width > 1 and len(head.strip().splitlines()) < 3
-
-
 def _mostly(count: int, total: int) -> bool:
     return count >= 0.8 * total or (count > 1 and count == total - 1)
 

@@ -25,7 +25,8 @@ class Conllu(Format):
 
     def recognises(self, source: Source) -> bool:
         lines = [line for line in source.head_text().splitlines()[:200] if line.strip() and line[0] != "#"]
-        return not self.options.columns and sum(_ROW.match(line) is not None for line in lines) * 2 > len(lines)
+        needed = 0 if source.suffix == ".conllu" else len(lines) / 2
+        return not self.options.columns and sum(_ROW.match(line) is not None for line in lines) > needed
 
     def read(self, source: Source) -> Iterator[Document]:
         builder, comments, rows = Builder(f"{source.name}:1", self), [], []

@@ -17,8 +17,8 @@ _FROM_NAME, _TO_NAME = "label", "text"
 
 
 class _Region(Struct):
-    start: int | str | None = None
-    end: int | str | None = None
+    start: int | float | str | None = None
+    end: int | float | str | None = None
     text: Any = None
     labels: list[str] = []
     hypertextlabels: list[str] = []
@@ -96,7 +96,9 @@ class LabelStudio(JsonFormat):
             features = (result.meta or {}) | ({} if result.score is None else {"confidence": result.score})
             for label in _labels(region):
                 ids.setdefault(result.id, doc.next_id + len(rows))
-                rows.append(Row(label, *convert(span, tuple[int, int]), doc.next_id + len(rows), features))
+                rows.append(
+                    Row(label, *convert(span, tuple[int, int], strict=False), doc.next_id + len(rows), features)
+                )
                 quotes.append(region.text if isinstance(region.text, str) else None)
         if not is_html and (wrong := settle_offsets(doc.text, rows, quotes, self)):
             raise DocumentError(f"the {wrong.type} at {wrong.start}..{wrong.end} does not cover the text it quotes")

@@ -112,3 +112,11 @@ def test_entities_of_another_tool_do_not_pass_for_found(english, tmp_path):
     assert found(margent("run", "english", tmp_path / "a.xml").stdout) == [[]]
     doc.add("Location", 11, 15, set=GOLD)
     assert english.evaluate([doc]).strict.predicted == 0
+
+
+def test_a_list_entry_does_not_join_two_cells(write):
+    write("towns.lst", "New York\n")
+    write("lists.def", "towns.lst:town\n")
+    app = Application.load(write("towns.xml", '<pipeline><gazetteer lists="lists.def" entities="Lookup"/></pipeline>'))
+    doc = app.annotate(next(read_documents(write("a.html", "<p>New\n<b>York</b><table><tr><td>New<td>York</table>"))))
+    assert [(entity.start, entity.text) for entity in doc.entities] == [(0, "New York")]

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from ... import pipelines_xml
 from ...modules import BUILT_IN
+from ...modules.formats.blocks import remove_entities_across_blocks
+from ...modules.formats.rows import MARKUP
 from ...pipeline import GOLD, Document, InputError, Trainable
 from ...pipeline.loading import Models, load_pipeline
 from ...pipeline.module import Progress
@@ -42,7 +44,12 @@ class Application:
 
     def annotate(self, text: str | Document) -> Document:
         """A Document is annotated in place."""
-        return self.pipeline.process(text if isinstance(text, Document) else Document(text))
+        if not isinstance(text, Document):
+            return self.pipeline.process(Document(text))
+        doc = self.pipeline.process(text)
+        if doc.layers(MARKUP):
+            remove_entities_across_blocks(doc)
+        return doc
 
     def annotate_all(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """Lazy, and in order."""
