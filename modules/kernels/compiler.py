@@ -25,12 +25,12 @@ _sources = {os.path.join(_FOLDER, name) for name in os.listdir(_FOLDER) if name.
 
 def compiled(function: Function) -> Function:
     """A function for kernels to call."""
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """A small function for kernels to call, compiled into its callers."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def kernel(function: Function) -> Function:
@@ -44,6 +44,9 @@ def kernel(function: Function) -> Function:
     )
     function.__qualname__ += f"_{crc32(repr(stamps).encode()):08x}"
     dispatcher: Any = numba.njit(cache=True, **_OPTIONS)(function)
+    # Before it reads its cache, numba imports all that compiling needs. That would be a third of our start-up.
+    if hasattr(cache := dispatcher._cache, "_load_overload"):
+        cache.load_overload = cache._load_overload
     entry_point = None
 
     @wraps(function)

@@ -48,18 +48,24 @@ class RuleNer(Module):
         if not lists.exists():
             raise PipelineError(unknown("language", self.language, (file.stem for file in _RULES.glob("*.def"))))
         grammars = dict.fromkeys(_TYPES_AND_GRAMMARS[kind][1] for kind in self.kinds)
-        self._modules = [Gazetteer(lists=lists, encoding="utf-8")]
-        self._modules += [Jape(grammar=_RULES / f"{name}.jape", encoding="utf-8") for name in grammars]
-        listed = lists.with_suffix(".lst").read_text(encoding="utf-8")
-        self._words = {word: int(n) for word, n in re.findall(r"(.+):kind=(?:numeral|scale):value=(\d+)", listed)}
+        self._gazetteer = Gazetteer(lists=lists, encoding="utf-8")
+        listed = re.findall(r"(.+):kind=(numeral|scale):value=(\d+)", lists.with_suffix(".lst").read_text(encoding="utf-8"))
+        self._words = {word: int(value) for word, _, value in listed}
+        # What a text must hold for a grammar to match. Most sentences hold none of it.
+        numerals = "|".join(word for word, kind, _ in listed if kind == "numeral")
+        signs = {"numbers": rf"[0-9]|\b(?:{numerals})\b", "addresses": r"@|://|(?i:www)\.", "names": ""}
+        self._grammars = [(re.compile(signs[name]), Jape(grammar=_RULES / f"{name}.jape", encoding="utf-8")) for name in grammars]
         self.outputs = tuple(dict.fromkeys(_TYPES_AND_GRAMMARS[kind][0] for kind in self.kinds))
 
     def process(self, doc: Document) -> None:
+        doc.entity_types.update(self.outputs)
+        grammars = [grammar for signs, grammar in self._grammars if signs.search(doc.text)]
+        if not grammars:
+            return
         scratch = Document(doc.text)  # So that the user's Lookups and ours do not meet.
         scratch.adopt_layer("Token", *doc.layer("Token").spans, {}, TOKEN_FEATURES)
-        for module in self._modules:
+        for module in (self._gazetteer, *grammars):
             module.process(scratch)
-        doc.entity_types.update(self.outputs)
         present = {(a.start, a.end, type) for type in self.outputs if doc.has(type) for a in doc.layer(type)}
         for layer in scratch.layers():
             kind = "date" if layer.type == "figures" else layer.type

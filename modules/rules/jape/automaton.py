@@ -38,6 +38,8 @@ class Automaton(NamedTuple):
     """Per state, a bit for each label around it."""
     label_counts: Array
     """Per rank."""
+    can_start: Array
+    """Per filter, whether a step from the start has it first."""
     context_rows: Array
     """Per filter, its row among the phase's contextual filters, or -1."""
 
@@ -168,6 +170,7 @@ def build_automaton(
         *_end_to_end(accepts),
         _array(bits for _, _, bits in tests),
         _array(len(rule.labels) for rule in rules),
+        np.isin(np.arange(len(numbers)), [filter for filter, _ in steps[0]]),
         context_rows,
     )
     return automaton, contextual

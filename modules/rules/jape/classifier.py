@@ -5,51 +5,19 @@ The kernel then sees only numbers. Where features follow from the text, each dis
 
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ....pipeline import ABSENT, Document, Layer
+from ....pipeline import ABSENT, Coded, Document, Layer
 from ...kernels.compiler import Array, kernel
 from ...kernels.hashing import Key, empty_table, put, slot_of, text_key, value_at
-from .comparisons import META, make_test
-from .grammar import Comparison, Filter
+from .comparisons import META
+from .type_tests import Outcome, TypeTests
 
 _CACHED_TEXTS = 1 << 17
 _MAX_CLASSES = 1 << 20
-
-
-class TypeTests:
-    """The comparisons that a grammar makes on one annotation type. Those for equality with a string are one look-up."""
-
-    def __init__(self, filters: dict[int, Filter]) -> None:
-        self.strings: dict[str, dict[str, Comparison]] = defaultdict(dict)
-        self.others: dict[Comparison, Any] = {}
-        self._by_string: dict[Comparison | None, list[tuple[int, Filter]]] = defaultdict(list)
-        for number, filter in filters.items():
-            equalities = [c for c in filter.comparisons if c.operator == "==" and c.value_type is str]
-            self._by_string[equalities[0] if equalities else None].append((number, filter))
-            for comparison in filter.comparisons:
-                if comparison in equalities:
-                    self.strings[comparison.accessor][str(comparison.value)] = comparison
-                else:
-                    self.others[comparison] = make_test(comparison)
-        self.accessors = {*self.strings, *(comparison.accessor for comparison in self.others)}
-
-    def outcomes(self, column: Callable[[str], Sequence[Any]]) -> list[tuple[Any, ...]]:
-        """Per annotation, the listed string (or None) of each accessor and then each other test's result."""
-        values = {accessor: column(accessor) for accessor in self.accessors}
-        listed = [
-            [v if v.__class__ is str and v in known else None for v in values[a]] for a, known in self.strings.items()
-        ]
-        return list(zip(*listed, *(map(test, values[c.accessor]) for c, test in self.others.items()), strict=True))
-
-    def passed(self, outcome: tuple[Any, ...]) -> list[int]:
-        equal = [known[v] for known, v in zip(self.strings.values(), outcome, strict=False) if v is not None]
-        true = {*equal, *(c for c, holds in zip(self.others, outcome[len(self.strings) :], strict=True) if holds)}
-        candidates = (pair for key in (None, *equal) for pair in self._by_string.get(key, ()))
-        return sorted(number for number, filter in candidates if true.issuperset(filter.comparisons))
 
 
 class Classifier:
@@ -59,9 +27,10 @@ class Classifier:
         self._tests = tests
         self.bounds, self.members = np.zeros(64, np.int32), np.zeros(64, np.int32)
         self._count = 0
-        self._classes: dict[str, dict[tuple[Any, ...], int]] = defaultdict(dict)
+        self._classes: dict[str, dict[Outcome, int]] = defaultdict(dict)
         self._constants: dict[str, Array] = {}
         self._caches: dict[str, _TextCache] = {}
+        self._by_code: dict[str, tuple[dict[str, Any], Array]] = {}
 
     @property
     def is_full(self) -> bool:
@@ -69,32 +38,55 @@ class Classifier:
 
     def classify(self, doc: Document, layer: Layer) -> Array:
         """In document order; a single value if all have the same."""
-        tests = self._tests.get(layer.type)
+        type, derived = layer.type, layer.derived
+        tests = self._tests.get(type)
         if tests is None or not tests.accessors:
-            if layer.type not in self._constants:
-                self._constants[layer.type] = self._number(layer.type, [()])
-            return self._constants[layer.type]
-        derived = layer.derived
-        if not derived or any(layer.stored(accessor) is not None for accessor in tests.accessors):
+            if type not in self._constants:
+                self._constants[type] = self._number(type, [()])
+            return self._constants[type]
+        stored = dict(zip(tests.accessors, map(layer.stored, tests.accessors), strict=True))
+        columns = [column for column in stored.values() if column is not None]
+        if derived and not columns:
+            cache = self._caches.get(type)
+            if cache is None or cache.derived is not derived:
+                cache = self._caches[type] = _TextCache(derived)
+
+            def classify_texts(texts: list[str]) -> Array:
+                return self._number(
+                    type, tests.outcomes(lambda a: map(META.get(a) or derived.get(a) or _absent, texts))
+                )
+
+            return cache.classes(doc, layer, classify_texts)
+
+        def classify_rows() -> Array:
             return self._number(
-                layer.type,
-                tests.outcomes(lambda a: list(map(META[a], layer.texts())) if a in META else layer.column(a)),
+                type, tests.outcomes(lambda a: map(META[a], layer.texts()) if a in META else layer.column(a))
             )
-        cache = self._caches.get(layer.type)
-        if cache is None or cache.derived is not derived:
-            cache = self._caches[layer.type] = _TextCache(derived)
 
-        def classify_texts(texts: list[str]) -> Array:
-            outcomes = tests.outcomes(lambda a: list(map(META.get(a) or derived.get(a) or _absent, texts)))
-            return self._number(layer.type, outcomes)
-
-        return cache.classes(doc, layer, classify_texts)
+        coded = [column for column in columns if isinstance(column, Coded)]
+        if (
+            derived
+            or not coded
+            or META.keys() & stored.keys()
+            or any(getattr(c, "codes", 0) is not coded[0].codes for c in columns)
+        ):
+            return classify_rows()
+        # A gazetteer's columns: one code stands for all the features, in every document.
+        tables = {accessor: column.values for accessor, column in stored.items() if isinstance(column, Coded)}
+        known_tables, by_code = self._by_code.get(type, ({}, None))
+        if by_code is None or any(known_tables.get(a) is not tables.get(a) for a in stored):
+            by_code = np.full(len(coded[0].values), -1, np.int32)
+            self._by_code[type] = tables, by_code
+        classes = by_code.take(coded[0].codes)
+        if -1 in classes.tolist():
+            classes = by_code[coded[0].codes] = classify_rows()
+        return classes
 
     def passes(self, classes: Array, filter: int) -> Array:
         distinct, inverse = np.unique(classes, return_inverse=True)
         return np.array([filter in self.members[self.bounds[c] : self.bounds[c + 1]] for c in distinct], bool)[inverse]
 
-    def _number(self, type: str, outcomes: list[tuple[Any, ...]]) -> Array:
+    def _number(self, type: str, outcomes: list[Outcome]) -> Array:
         known = self._classes[type]
         numbers = list(map(known.get, outcomes))
         if None in numbers:

@@ -17,6 +17,8 @@ _JAVA_NUMBERS = {
     int: re.compile(r"([-+]?\d{1,19})"),
     float: re.compile(r"\s*([-+]?(?:Infinity|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?))[fFdD]?\s*"),
 }
+_LOOKS_AROUND = re.compile(r"\(\?[=!<>]|\\[bBzZRX]|\$|[*+?}][+?]")
+"""Constructs with which a partial match cannot be trusted."""
 _JAVA_SPACES = re.compile(r"[ \t-\r]+")
 
 
@@ -30,7 +32,7 @@ def _utf16(text: str) -> bytes:
 
 META: dict[str, Callable[[str], Any]] = {
     "@string": str,
-    "@cleanString": lambda text: _JAVA_SPACES.sub(" ", text).strip(" "),
+    "@cleanString": lambda text: text if text.isalnum() else _JAVA_SPACES.sub(" ", text).strip(" "),
     "@length": lambda text: len(text) if text.isascii() else len(_utf16(text)) // 2,
 }
 
@@ -58,6 +60,13 @@ def make_test(comparison: Comparison) -> Test:
             return lambda value: isinstance(value, str) and order(_utf16(value), _utf16(literal))
         return lambda value: (number := _parsed(str(value), type(literal))) is not None and order(number, literal)
     return lambda value: _equals(value, literal) is (sign == "==")
+
+
+def may_hold_after(comparison: Comparison, first: str | None) -> bool:
+    """False only if no string that starts with this character satisfies the comparison."""
+    if comparison.operator != "==~" or not first or _LOOKS_AROUND.search(str(comparison.value)):
+        return True
+    return compile_java_regex(str(comparison.value)).fullmatch(first, partial=True) is not None
 
 
 def _equals(value: Any, literal: Any) -> bool:

@@ -270,6 +270,18 @@ def _fire(automaton: Automaton, items: Array, graph: Graph, control: Control) ->
 
 
 @inlined
+def _next_candidate(automaton: Automaton, text: Text, first: int) -> int:
+    """The first item from `first` on with which a rule could begin."""
+    for item in range(first, len(text.items)):
+        kind = np.uint32(text.items[np.uint64(item), CLASS])
+        for member in range(np.uint32(text.class_bounds[kind]), np.uint32(text.class_bounds[kind + 1])):
+            filter = np.uint32(text.class_members[member])
+            if filter < len(automaton.can_start) and automaton.can_start[filter]:  # Later phases add filters.
+                return item
+    return len(text.items)
+
+
+@inlined
 def _forget(graph: Graph) -> None:
     for node in range(1, graph.status[NODES]):
         graph.heads[graph.nodes[node, POSITION]] = 0
@@ -282,6 +294,12 @@ def find_matches(automaton: Automaton, text: Text, graph: Graph, control: Contro
     items, status, outcome = text.items, graph.status, DONE
     status[WRITTEN] = 0
     while position < len(items) and outcome == DONE:
+        candidate = _next_candidate(automaton, text, position)
+        if candidate == len(items):
+            break
+        while candidate > position and items[candidate - 1, START] == items[candidate, START]:
+            candidate -= 1
+        position = candidate
         if position >= status[FURTHEST]:
             _forget(graph)
         graph.nodes[0, STATE], graph.nodes[0, POSITION], graph.nodes[0, FIRST_EDGE] = 0, position, -1

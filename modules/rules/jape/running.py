@@ -9,10 +9,11 @@ from ...kernels.compiler import Array
 from . import matching
 from .actions import Effects, Match, Visible
 from .automaton import FilterNumbers, RulePositions, build_automaton
-from .classifier import Classifier, TypeTests
+from .classifier import Classifier
 from .contexts import contexts_hold
 from .grammar import Filter, Phase, Rule
 from .matching import Control, Graph, Text, find_matches, merge_layer
+from .type_tests import TypeTests
 
 MAX_GRAPH = 1 << 24
 """Partial matches that are open at one time."""

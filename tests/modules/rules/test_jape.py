@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from margent.modules.rules.jape import Jape, tracing
+from margent.modules.rules.jape.comparisons import make_test, may_hold_after
+from margent.modules.rules.jape.grammar import Comparison
 from margent.modules.rules.jape.java_regex import compile_java_regex
 from margent.modules.segmentation.tokenizer import Tokenizer
 from margent.pipeline import Document, PipelineError
@@ -170,6 +172,18 @@ def test_results_hold_beyond_the_text_cache(run):
 )
 def test_regular_expressions_mean_what_they_do_in_java(pattern, yes, no):
     assert compile_java_regex(pattern).fullmatch(yes) and not compile_java_regex(pattern).fullmatch(no)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["a", "b", ".", "[ab]", "(a|bc)", "a?", "b*", "(ab)+", "a{2}", "a*?", "(?!a)", "(.)\\1"]),
+        max_size=4,
+    ),
+    st.text("abc", min_size=1, max_size=4),
+)
+def test_no_match_is_ruled_out_by_its_first_character(pieces, value):
+    comparison = Comparison("string", "==~", "".join(pieces), str)
+    assert may_hold_after(comparison, value[0]) or not make_test(comparison)(value)
 
 
 def test_the_trace_says_which_rule_won_and_why(run):
