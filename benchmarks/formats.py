@@ -29,6 +29,7 @@ def _cold(job: Job) -> Callable[[], Job]:
             words.clear()
         gate_shortcut._features.cache_clear()
         gate_shortcut._feature.cache_clear()
+        gate_xml._encoded_feature.cache_clear()
         return job
 
     return set_up

@@ -207,6 +207,14 @@ class Layer:
     def annotation(self, row: int) -> Annotation:
         return Annotation(int(self._starts[row]), int(self._ends[row]), int(self._ids[row]), self.type, self, row)
 
+    def value(self, row: int, name: str) -> Any:
+        """One feature of one row, or `ABSENT`."""
+        column = self._columns.get(name, ())
+        value = column[row] if row < len(column) else ABSENT
+        if value is ABSENT and self.derived and name in self.derived:
+            return self.derived[name](self.text[self._starts[row] : self._ends[row]])
+        return value
+
     def features_of(self, row: int) -> Features:
         features = Features()
         features.layer, features.row = self, row

@@ -7,14 +7,13 @@ All numbers are little-endian. Offsets take 16 bits in a text shorter than 65,53
 
 import struct
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, BinaryIO, cast
+from typing import Annotated, Any, BinaryIO
 from zlib import crc32
 
 import numpy as np
 from msgspec import DecodeError, Meta, Struct, ValidationError, convert, json
 
 from ...pipeline import ABSENT, Document, Layer
-from ...pipeline.columns import Column
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format
 from .json_records import from_json, to_json
@@ -137,20 +136,24 @@ def _document(frame: bytes) -> Document:
     starts, ends = offsets[0], offsets[1]
     if len(starts) and (np.count_nonzero(saved[0] > saved[1]) or saved[1, saved[1].argmax()] > len(text)):
         raise ValueError("a span lies outside the text")
-    stop, layers = 0, {name: [] for name in header.sets}
+    stop, total, layers = 0, len(starts), {name: [] for name in header.sets}
     for layer in header.layers:
-        count, ids, columns = layer.count, layer.ids, cast("dict[str, Column]", layer.columns)
+        count, ids = layer.count, layer.ids
+        columns: Any = layer.columns
         first, stop = stop, stop + count
         ids = range(ids, ids + count) if isinstance(ids, int) else ids
-        if stop > len(starts):
+        if stop > total:
             break
-        for name, rows in layer.rows.items():
-            columns[name] = _spread(rows, layer.columns[name], count)
-        if len(ids) != count or (columns and max(map(len, columns.values())) > count):
+        if layer.rows:
+            columns |= {name: _spread(rows, layer.columns[name], count) for name, rows in layer.rows.items()}
+        for values in columns.values():
+            if len(values) != count:
+                raise ValueError(f"a feature of {layer.type} has the wrong length")
+        if len(ids) != count:
             raise ValueError(f"the layer {layer.type} has the wrong length")
         derived = TOKEN_FEATURES if layer.derives_token_features else None
         layers[layer.set].append(Layer(text, layer.type, starts[first:stop], ends[first:stop], ids, columns, derived))
-    if stop != len(starts):
+    if stop != total:
         raise ValueError("its layers and its offsets differ in number")
     for set_name, own in layers.items():
         doc.restore_layers(own, set_name, header.next_id)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate, chain
 from typing import Any
 
@@ -10,7 +11,7 @@ from ...pipeline.safe_xml import Element
 from .base import SingleDocumentFormat
 from .feature_cache import EncodedWords
 from .gate_shortcut import NODE_MARK, RUN, Shortened, shorten
-from .gate_values import features_xml, read_features, read_value, value_xml
+from .gate_values import feature_xml, features_xml, read_features, read_value, value_xml
 from .offsets import Utf16
 from .output import Files
 from .rows import (
@@ -38,7 +39,7 @@ from .xml_text import (
 
 _HIDDEN_CHARACTERS = "margent.characters"
 _USER_DATA = "userData"
-_ENCODED = EncodedWords(lambda features: features_xml(features).encode())
+_ENCODED = EncodedWords(lambda features: b"".join(map(_encoded_feature, features.items())))
 _ANNOTATION = b'<Annotation Id="%d" Type=TYPE StartNode="%d" EndNode="%d">\n%b</Annotation>\n'
 
 
@@ -93,6 +94,12 @@ class GateXml(SingleDocumentFormat):
             xml, count = FORBIDDEN.subn(" ", xml)
             self.note("control characters in features, written as spaces", count)
         return xml.encode()
+
+
+@lru_cache(1024)
+def _encoded_feature(feature: tuple[str, Any]) -> bytes:
+    """A new word shares all but its `string` with earlier ones."""
+    return feature_xml(*feature).encode()
 
 
 def _name_attribute(name: str) -> str:

@@ -163,11 +163,16 @@ class _Rejoined(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        chunk = self._head.read(len(buffer)) or self._rest.read(len(buffer))
+        if count := self._head.readinto(buffer):
+            return count
+        if isinstance(self._rest, io.BufferedIOBase):
+            count = self._rest.readinto(buffer)
+        else:  # An upload may offer nothing but `read`.
+            chunk = self._rest.read(len(buffer))
+            buffer[: (count := len(chunk))] = chunk
         if self._allowance:
-            self._allowance.spend(len(chunk))
-        buffer[: len(chunk)] = chunk
-        return len(chunk)
+            self._allowance.spend(count)
+        return count
 
 
 def input_files(inputs: Iterable[str | Path]) -> list[Path]:
