@@ -291,7 +291,7 @@ class Layer:
         return column
 
     def _make_growable(self) -> None:
-        if type(self._ids) is not list:
+        if type(self._ids) is not list or type(self._starts) is not list:
             self._starts, self._ends, self._ids = map(_as_list, (self._starts, self._ends, self._ids))
         self._rows = self._spans = None
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 from zlib import crc32
 
 import numba
+from numba import types
 from numba.core.dispatcher import Dispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -25,12 +26,25 @@ _sources = {os.path.join(_FOLDER, name) for name in os.listdir(_FOLDER) if name.
 
 def compiled(function: Function) -> Function:
     """A function for kernels to call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _callee(function, forceinline=False)
 
 
 def inlined(function: Function) -> Function:
     """A small function for kernels to call, compiled into its callers."""
-    return cast(Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _callee(function, forceinline=True)
+
+
+def _callee(function: Function, forceinline: bool) -> Function:
+    options: dict[str, Any] = {"forceinline": forceinline, "no_cpython_wrapper": True}
+    dispatcher: Any = numba.njit(**options, **_OPTIONS)(function)
+    template = dispatcher.get_call_template
+    # Otherwise numba compiles the function anew for each constant and each width of integer that it is passed.
+    dispatcher.get_call_template = lambda arguments, keywords: template(tuple(map(_widened, arguments)), keywords)
+    return dispatcher
+
+
+def _widened(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else types.unliteral(kind)
 
 
 def kernel(function: Function) -> Function:

@@ -25,6 +25,8 @@ _TYPES_AND_GRAMMARS = {
     "person": ("Person", "names"),
     "organization": ("Organization", "names"),
 }
+_FIGURES = re.compile(r"[0-9](?:[0-9]{3}|%|\s*[-/:.]\s*[0-9])")
+_CUES = frozenset(("month", "currency", "percent", "halfDay", "oclock"))
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _MINUS = re.compile(r"(?<![^\s(])[-−]")
 
@@ -49,17 +51,14 @@ class RuleNer(Module):
             raise PipelineError(unknown("language", self.language, (file.stem for file in _RULES.glob("*.def"))))
         grammars = dict.fromkeys(_TYPES_AND_GRAMMARS[kind][1] for kind in self.kinds)
         self._gazetteer = Gazetteer(lists=lists, encoding="utf-8")
-        listed = re.findall(r"(.+):kind=(numeral|scale):value=(\d+)", lists.with_suffix(".lst").read_text(encoding="utf-8"))
-        self._words = {word: int(value) for word, _, value in listed}
-        # What a text must hold for a grammar to match. Most sentences hold none of it.
-        numerals = "|".join(word for word, kind, _ in listed if kind == "numeral")
-        signs = {"numbers": rf"[0-9]|\b(?:{numerals})\b", "addresses": r"@|://|(?i:www)\.", "names": ""}
-        self._grammars = [(re.compile(signs[name]), Jape(grammar=_RULES / f"{name}.jape", encoding="utf-8")) for name in grammars]
+        self._grammars = {name: Jape(grammar=_RULES / f"{name}.jape", encoding="utf-8") for name in grammars}
+        listed = lists.with_suffix(".lst").read_text(encoding="utf-8")
+        self._words = {word: int(n) for word, n in re.findall(r"(.+):kind=(?:numeral|scale):value=(\d+)", listed)}
         self.outputs = tuple(dict.fromkeys(_TYPES_AND_GRAMMARS[kind][0] for kind in self.kinds))
 
     def process(self, doc: Document) -> None:
         doc.entity_types.update(self.outputs)
-        grammars = [grammar for signs, grammar in self._grammars if signs.search(doc.text)]
+        grammars = [grammar for name, grammar in self._grammars.items() if name != "numbers" or self._has_numbers(doc)]
         if not grammars:
             return
         scratch = Document(doc.text)  # So that the user's Lookups and ours do not meet.
@@ -81,6 +80,10 @@ class RuleNer(Module):
                     start, features["value"] = start - 1, -features["value"]
                 if (start, match.end, type) not in present:
                     doc.add(type, start, match.end, {"kind": kind, **features, "source": "rule-ner"})
+
+    def _has_numbers(self, doc: Document) -> bool:
+        """Whether a rule of `numbers.jape` could match. For most sentences this is far quicker than trying."""
+        return bool(_FIGURES.search(doc.text)) or not _CUES.isdisjoint(self._gazetteer.values_in(doc, "kind"))
 
     def _features(self, rule_type: str, text: str, found: dict[str, Any]) -> dict[str, Any] | None:
         match rule_type:

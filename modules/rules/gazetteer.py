@@ -1,5 +1,6 @@
 """The `gazetteer` module."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -71,6 +72,10 @@ class Gazetteer(Module):
             numbers = self._type_numbers[found[2]]
             for number in np.unique(numbers).tolist():
                 self._add(doc, self._types[number], found.compress(numbers == number, axis=1))
+
+    def values_in(self, doc: Document, feature: str) -> Iterator[Any]:
+        """One feature of each entry in the text, without annotating it."""
+        return map(self._columns[feature].__getitem__, find_entries(doc.codes, self._matcher)[2].tolist())
 
     def _add(self, doc: Document, type: str, found: Array) -> None:
         meanings = found[2]

@@ -8,7 +8,8 @@ from unicodedata import normalize
 
 from ...pipeline import ABSENT, PipelineError
 from ...pipeline.errors import unknown
-from .resources import read_resource, read_table
+from ..formats.table_rows import find_header, table_rows
+from .resources import open_resource, read_resource
 
 _NAME_COLUMNS = ("name", "entry", "term", "text", "phrase")
 _DEFINITION_FIELDS = ("majorType", "minorType", "language")
@@ -65,19 +66,26 @@ class Lists:
 
     def read_table(self, file: Path, type: str, column: str | None) -> None:
         self.files.append(file)
-        header, rows = read_table(file, self._encoding)
-        lowered = [name.lower() for name in header]
-        if column and column.lower() not in lowered:
-            raise PipelineError(unknown("column", column, header), file)
-        at = next(
-            (lowered.index(name) for name in ([column.lower()] if column else _NAME_COLUMNS) if name in lowered), 0
-        )
-        names, meanings = self._names(["majorType", *header[:at], *header[at + 1 :]]), self._meanings
-        for row in rows:
-            if entry := row.pop(at).strip():
-                self.entries.append(entry)
-                meaning = (type, names, file.stem, *[cell.strip() or ABSENT for cell in row])
-                self.meaning_of_entry.append(meanings.setdefault(meaning, len(meanings)))
+        wanted = [column.lower()] if column else _NAME_COLUMNS
+
+        def named(row: list[str]) -> str | None:
+            return next((cell for name in wanted for cell in row if cell.strip().lower() == name), None)
+
+        with open_resource(file, self._encoding) as source:
+            any_header = find_header(source, lambda row: row[0])
+            if any_header is None:
+                raise PipelineError("the file is empty", file)
+            header = find_header(source, named)
+            if header is None and column:
+                raise PipelineError(unknown("column", column, any_header.names), file)
+            header = header or any_header
+            others = [at for at, name in enumerate(header.names) if name and at != header.key]
+            names, meanings = self._names(["majorType", *(header.names[at] for at in others)]), self._meanings
+            for _, row in table_rows(source, header):
+                if entry := row[header.key].strip():
+                    values = [(row[at].strip() or ABSENT) if at < len(row) else ABSENT for at in others]
+                    self.entries.append(entry)
+                    self.meaning_of_entry.append(meanings.setdefault((type, names, file.stem, *values), len(meanings)))
 
     def add_equivalent_spellings(self) -> None:
         """An accent may be part of its letter or follow it, in the list and in the text."""

@@ -1,5 +1,7 @@
 """What the modules that read lists, grammars and patterns share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -15,20 +17,15 @@ EntityTypes = Annotated[
 ResourceEncoding = Annotated[str | None, "Of the files. By default it is detected."]
 
 
-def read_resource(file: Path, encoding: str | None) -> str:
+@contextmanager
+def open_resource(file: Path, encoding: str | None) -> Iterator[Source]:
     try:
         with file.open("rb") as stream:
-            return Source(str(file), stream, encoding).text()
+            yield Source(str(file), stream, encoding)
     except OSError as error:
         raise PipelineError(error.strerror or str(error), file) from error
 
 
-def read_table(file: Path, encoding: str | None) -> tuple[list[str], list[list[str]]]:
-    import csv
-    import io
-
-    text = read_resource(file, encoding)
-    header, *rows = [
-        r for r in csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=text[:2000].count)) if any(r)
-    ]
-    return header, rows
+def read_resource(file: Path, encoding: str | None) -> str:
+    with open_resource(file, encoding) as source:
+        return source.text()

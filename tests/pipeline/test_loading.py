@@ -61,8 +61,12 @@ def test_a_mistake_is_reported_with_file_and_line(write, body, message):
 
 
 def test_params_flow_from_the_caller_into_includes(write):
-    write("sub/inner.xml", '<pipeline><param name="language" value="en"/><tokenizer language="${language}"/></pipeline>')
-    file = write("p.xml", '<pipeline><include pipeline="sub/inner.xml"/><include pipeline="crf" language="nl"/></pipeline>')
+    write(
+        "sub/inner.xml", '<pipeline><param name="language" value="en"/><tokenizer language="${language}"/></pipeline>'
+    )
+    file = write(
+        "p.xml", '<pipeline><include pipeline="sub/inner.xml"/><include pipeline="crf" language="nl"/></pipeline>'
+    )
     assert [m.language for m in Application.load(file).pipeline.modules[:2]] == ["en", "nl"]
     assert [m.language for m in Application.load(file, language="cs").pipeline.modules[:2]] == ["cs", "nl"]
     with pytest.raises(PipelineError, match="unknown param 'lang'"):

@@ -51,7 +51,8 @@ def test_threads_get_the_results_of_a_single_thread(english):
 def test_a_trained_folder_can_be_moved_away_from_its_sources(write, corpus, tmp_path):
     write("source/marker.py", MARKER)
     write("source/data/mark.txt", "here")
-    body = '<param name="language" value="en"/><include pipeline="crf"/><module class="marker.py:Marker" file="data/mark.txt"/>'
+    body = '<param name="language" value="en"/><include pipeline="crf"/>'
+    body += '<module class="marker.py:Marker" file="data/mark.txt"/>'
     app = Application.load(write("source/p.xml", f"<pipeline>{body}</pipeline>"), language="nl")
     app.train(corpus, tmp_path / "trained", labels={"PER": "Person", "ORG": ""})
     shutil.rmtree(tmp_path / "source")

@@ -3,7 +3,7 @@ import os
 import subprocess
 
 import pytest
-from support import MARGENT, margent
+from support import MARGENT, ROOT, margent
 
 TEXT = "Ada Lovelace visited Prague."
 
@@ -19,7 +19,9 @@ def test_piped_output_is_jsonl():
 def test_a_terminal_shows_entities_in_colour_and_no_escape_from_the_text():
     screen, terminal = pytest.importorskip("pty").openpty()
     environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm-256color"}
-    subprocess.run([*MARGENT, "run", "english", "--text", f"{TEXT} \x1b[2J"], stdout=terminal, env=environment, check=True)
+    subprocess.run(
+        [*MARGENT, "run", "english", "--text", f"{TEXT} \x1b[2J"], stdout=terminal, env=environment, check=True
+    )
     shown = os.read(screen, 10_000).decode()
     assert "\x1b[1;35mAda Lovelace\x1b[0m" in shown and "[Person]" in shown and "\x1b[2J" not in shown
 
@@ -36,6 +38,12 @@ def test_train_then_evaluate(corpus, tmp_path):
     strict = json.loads(margent("evaluate", tmp_path / "model", corpus, "--json").stdout)["strict"]
     assert (strict["precision"], strict["recall"], strict["f1"]) == (100, 100, 100)
     assert 'language="cs"' in margent("check", tmp_path / "model").stdout
+
+
+def test_trace_explains_a_stretch_of_text():
+    example = ROOT / "examples/products"
+    shown = margent("trace", example, example / "order.txt", "--span", "20:40").stdout
+    assert "fired OrderNumber (line 5) at 22:37 'order no. 48213'" in shown and "Quantity" not in shown
 
 
 def test_modules_are_listed_and_described():

@@ -43,7 +43,7 @@ class Application:
         return Application, self._recipe
 
     def annotate(self, text: str | Document) -> Document:
-        """A Document is annotated in place."""
+        """A Document is annotated in place, unless a module such as `redact` hands on a new one."""
         if not isinstance(text, Document):
             return self.pipeline.process(Document(text))
         doc = self.pipeline.process(text)

@@ -1,12 +1,13 @@
 """The `margent` command."""
 
+import io
 import os
 import sys
 
 import typer
 
 from ...pipeline import MargentError
-from . import converting, inspecting, learning, running, serving, viewing
+from . import converting, inspecting, learning, running, serving, tracing, viewing
 from .terminal import printable
 
 cli = typer.Typer(
@@ -22,6 +23,7 @@ for command in (
     converting.convert,
     viewing.view,
     serving.serve,
+    tracing.trace,
     inspecting.check,
     inspecting.modules,
 ):
@@ -29,6 +31,8 @@ for command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For terminals that cannot show every name.
     try:
         cli(prog_name="margent")
     except Exception as error:

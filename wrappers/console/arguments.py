@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import gc
 from collections.abc import Iterable
 from typing import Annotated
 
@@ -57,8 +58,12 @@ def pairs(option: str, items: Iterable[str] | None) -> dict[str, str]:
 
 
 def load_application(pipeline: str, settings: list[str] | None, models: Models = "all") -> Application:
+    gc.disable()  # What loading makes lasts as long as the process, so searching it for garbage only costs time.
     announce_compiling()
-    return Application(pipeline, pairs("--set", settings), models)
+    app = Application(pipeline, pairs("--set", settings), models)
+    gc.freeze()
+    gc.enable()
+    return app
 
 
 def format_options(

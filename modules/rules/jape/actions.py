@@ -1,11 +1,14 @@
 """Applies the right-hand sides of the rules that fired."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from ....pipeline import ABSENT, Annotation, Document, Layer
 from .comparisons import META
 from .grammar import Action, Reference, Rule
+
+_SPAN = itemgetter(0, 1)
 
 Function = Callable[[Document, "Match"], None]
 
@@ -83,13 +86,16 @@ class Effects:
 
     def flush(self) -> None:
         for type, new in self._waiting.items():
-            if len(new) > 1:
-                new.sort(key=lambda row: row[:2])
-            starts, ends, features = map(list, zip(*new, strict=True))
-            names = {name: None for own in features for name in own}
-            columns: dict[str, Any] = {name: [own.get(name, ABSENT) for own in features] for name in names}
+            new.sort(key=_SPAN)
+            columns: dict[str, Any] = {}
+            for row, (_, _, features) in enumerate(new):
+                for name, value in features.items():
+                    if name not in columns:
+                        columns[name] = [ABSENT] * len(new)
+                    columns[name][row] = value
             if type in self._entity_types:
                 columns["source"] = ["jape"] * len(new)
+            starts, ends = [row[0] for row in new], [row[1] for row in new]
             if self._set:
                 self._doc.add_layer(type, starts, ends, columns, self._set)
             else:
@@ -98,10 +104,15 @@ class Effects:
 
     def _features(self, action: Action, match: Match) -> dict[str, Any]:
         features: dict[str, Any] = {}
-        for name, source in action.assignments:
-            value = self._value(source, match) if isinstance(source, Reference) else source
-            if value is not ABSENT:
-                features.update(value if name is None else {name: value})  # pyright: ignore[reportCallIssue, reportArgumentType]
+        for name, value in action.assignments:
+            if isinstance(value, Reference):
+                value = self._value(value, match)
+                if value is ABSENT:
+                    continue
+                if name is None:
+                    features.update(value)
+            if name is not None:
+                features[name] = value
         return features
 
     def _value(self, reference: Reference, match: Match) -> Any:
@@ -114,7 +125,8 @@ class Effects:
                 span = (bound[0].start, max(annotation.end for annotation in bound)) if bound else None
             return META[accessor](self._doc.text[span[0] : span[1]]) if span else ABSENT
         for layer, row in match.bound(label, type):
-            features = layer.features_of(row)
-            if accessor is None or accessor in features:
-                return features if accessor is None else features[accessor]
+            if accessor is None:
+                return layer.features_of(row)
+            if (value := layer.value(row, accessor)) is not ABSENT:
+                return value
         return ABSENT

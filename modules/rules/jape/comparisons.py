@@ -32,7 +32,9 @@ def _utf16(text: str) -> bytes:
 
 META: dict[str, Callable[[str], Any]] = {
     "@string": str,
-    "@cleanString": lambda text: text if text.isalnum() else _JAVA_SPACES.sub(" ", text).strip(" "),
+    "@cleanString": lambda text: (
+        text if text.isprintable() and "  " not in text else _JAVA_SPACES.sub(" ", text)
+    ).strip(" "),
     "@length": lambda text: len(text) if text.isascii() else len(_utf16(text)) // 2,
 }
 

@@ -45,7 +45,9 @@ def test_a_plain_list_as_people_save_it(write, encoding):
     assert doc.entities[0].features == {"majorType": "products", "source": "gazetteer"}
 
 
-@pytest.mark.parametrize("content", ['sku,Name,note\nA7,"Falcon 9",\n', "sku;Name;note\r\n;;\r\nA7;Falcon 9;\r\n"])
+@pytest.mark.parametrize(
+    "content", ['sku,Name,note\nA7,"Falcon 9",\n', "Our products\r\nsku;Name;note\r\n;;\r\nA7;Falcon 9;\r\n"]
+)
 def test_a_csv_gives_its_other_columns_as_features(write, content):
     assert [a.features for a in found("a Falcon 9", write("p.csv", content))] == [{"majorType": "p", "sku": "A7"}]
 

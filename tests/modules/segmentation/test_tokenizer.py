@@ -39,7 +39,12 @@ def test_users_can_add_abbreviations():
 
 def test_token_features_follow_from_the_text():
     doc = Pipeline([Tokenizer()]).process(Document("Ada NATO iPod 12 $ ."))
-    assert doc.annotations("Token")[0].features == {"string": "Ada", "length": 3, "kind": "word", "orth": "upperInitial"}
+    assert doc.annotations("Token")[0].features == {
+        "string": "Ada",
+        "length": 3,
+        "kind": "word",
+        "orth": "upperInitial",
+    }
     assert [(t.features["kind"], t.features.get("orth")) for t in doc.annotations("Token")[1:]] == [
         ("word", "allCaps"),
         ("word", "mixedCaps"),
@@ -65,4 +70,6 @@ def test_tokens_cover_all_but_white_space_and_sentences_cover_the_tokens(text, l
     doc = Pipeline([Tokenizer(language=language), SentenceSplitter(language=language)]).process(Document(text))
     words = doc.layer("Token").texts()
     assert all(words) and "".join(words) == "".join(text.split())
-    assert [t for s in doc.annotations("Sentence") for t in doc.within(s.start, s.end, "Token")] == doc.annotations("Token")
+    assert [t for s in doc.annotations("Sentence") for t in doc.within(s.start, s.end, "Token")] == doc.annotations(
+        "Token"
+    )
