@@ -17,5 +17,8 @@ BUILT_IN = {
         "rename": "utilities.editing:Rename",
         "if": "utilities.conditional:If",
         "redact": "utilities.redact:Redact",
+        "strict-score": "evaluation.spans:StrictScore",
+        "lenient-score": "evaluation.spans:LenientScore",
+        "word-score": "evaluation.spans:WordScore",
     }.items()
 }

@@ -170,6 +170,14 @@ class Layer:
             return self._starts, self._ends, self.id_list()
         return self.spans[0].tolist(), self.spans[1].tolist(), self.id_list()
 
+    def offset_lists(self) -> tuple[list[int], list[int]]:
+        """The starts and ends as Python numbers, in no particular order."""
+        if self._removed:
+            return self.lists()[:2]
+        if type(self._starts) is list:
+            return self._starts, self._ends
+        return _as_list(self._starts), _as_list(self._ends)
+
     def texts(self) -> list[str]:
         text, (starts, ends) = self.text, self.spans
         return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]

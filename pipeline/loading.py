@@ -18,6 +18,7 @@ Models = Literal["all", "existing", "none"]
 """Which of the models that a file names are loaded. Training leaves out the missing ones, retraining all."""
 
 MAX_INCLUDES = 1000
+_OFF = ("", "false", "no", "0")
 _REFERENCE = re.compile(r"\$\$(?=\{)|\$\{([^}]*)(\}?)")
 
 
@@ -106,7 +107,7 @@ class _Loader:
 
     def _modules(self, parent: Element, scope: _Scope, inherited: dict[str, _Value]) -> list[Step]:
         steps: list[Step] = []
-        for element in _children(scope.file, parent):
+        for element in _children(scope, parent):
             with _reported_at(scope.file, element):
                 if element.tag == "include":
                     steps += self._include(element, scope, inherited)
@@ -141,7 +142,7 @@ class _Loader:
         if issubclass(kind, Module) and kind.takes_modules:
             parts = self._modules(element, scope, inherited)
         else:
-            parts = [self._part(child, kind, scope) for child in _children(scope.file, element)]
+            parts = [self._part(child, kind, scope) for child in _children(scope, element)]
         filled = {name: scope.fill(text) for name, text in element.items()}
         written = dict(element.items()) if len(scope.including) == 1 else {n: escape(v.text) for n, v in filled.items()}
         if element.tag == "module":
@@ -183,12 +184,26 @@ def _as_text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _children(file: Path, parent: Element) -> list[Element]:
+def _children(scope: _Scope, parent: Element) -> list[Element]:
+    """Those that `when` does not switch off."""
     for element, text in ((parent, parent.text), *((child, child.tail) for child in parent)):
         if text and text.strip():
             cause = f"stray text '{text.strip()[:40]}'; settings are written as attributes"
-            raise PipelineError(cause, file, element.sourceline)
-    return list(parent)
+            raise PipelineError(cause, scope.file, element.sourceline)
+    return [child for child in parent if child.tag == "param" or _is_on(scope, child)]
+
+
+def _is_on(scope: _Scope, element: Element) -> bool:
+    """`when="${flag}"` or `when="word in ${list}"`"""
+    if (condition := element.attrib.pop("when", None)) is None:
+        return True
+    with _reported_at(scope.file, element):
+        if membership := re.fullmatch(r"\s*(\S+) in (.*)", condition):
+            word, words = (scope.fill(text).text.lower() for text in membership.groups())
+            return word in words.replace(",", " ").split()
+        if "${" not in condition and condition.strip().lower() not in (*_OFF, "true", "yes", "1"):
+            raise PipelineError(f"'when' is '{condition}'; expected ${{param}} or WORD in ${{param}}")
+        return scope.fill(condition).text.strip().lower() not in _OFF
 
 
 def _check_attributes(element: Element, required: Iterable[str] = (), optional: Iterable[str] = ()) -> None:

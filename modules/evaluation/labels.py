@@ -1,6 +1,7 @@
 """Matches the entity types of a corpus with those of a pipeline."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from ...pipeline import GOLD, Document
 
@@ -17,17 +18,22 @@ _SPELLINGS = {
 }
 
 
+@lru_cache(4096)
 def canonical(type: str) -> str:
-    """The same for the usual spellings of one label, such as `PER` and `Person`."""
-    return _SPELLINGS.get(type.lower(), type.lower())
+    """The same for the usual spellings of one label, such as `PER` and `Person`. CNEC's `P` and `p` differ."""
+    return type if len(type) == 1 else _SPELLINGS.get(type.lower(), type.lower())
 
 
 def relabel_gold(doc: Document, mapping: LabelMap) -> None:
-    renamed = [layer for layer in doc.layers(GOLD) if layer.type in mapping]
+    relabel(doc, mapping, GOLD)
+
+
+def relabel(doc: Document, mapping: LabelMap, set_name: str) -> None:
+    renamed = [layer for layer in doc.layers(set_name) if layer.type in mapping]
     for layer in renamed:
-        doc.clear(layer.type, GOLD)
+        doc.clear(layer.type, set_name)
     for layer in renamed:
         if new_type := mapping[layer.type]:
             features = {name: layer.column(name) for name in layer.feature_names}
-            doc.add_layer(new_type, *layer.spans, features, GOLD, ids=layer.ids)
+            doc.add_layer(new_type, *layer.spans, features, set_name, ids=layer.ids)
             doc.entity_types.add(new_type)

@@ -108,7 +108,10 @@ def _entities_among(outputs: Iterable[str]) -> list[str]:
 
 
 def read_corpus(inputs: Iterable[str | Path], format: str | None, options: Options) -> Iterator[Document]:
-    """For training and scoring. Tokens lose their features, which raw text lacks, unless `columns` names them."""
+    """For training and scoring. Tokens keep the features that `columns` names, as raw text lacks the others.
+
+    Tokens with all their features are then also in `Key`, as gold.
+    """
     sets: set[str] = set()
     for doc in read_documents(inputs, format, options):
         sets.update(doc.set_names)
@@ -117,10 +120,11 @@ def read_corpus(inputs: Iterable[str | Path], format: str | None, options: Optio
             options.notes["documents left out as they have no annotations at all"] += 1
             continue
         tokens = doc.layer("Token")
-        if len(tokens) and set(tokens.feature_names) - set(options.columns) != set(tokens.derived or ()):
+        if len(tokens) and set(tokens.feature_names) != set(tokens.derived or ()):
             kept = {name: tokens.column(name) for name in options.columns if name in tokens.feature_names}
+            _move(doc, [] if doc.has("Token", GOLD) else ["Token"], "", GOLD)
             doc.clear("Token")
-            doc.add_layer("Token", *tokens.spans, kept, ids=tokens.ids, derived=TOKEN_FEATURES)
+            doc.add_layer("Token", *tokens.spans, kept, derived=TOKEN_FEATURES)
         yield doc
     check_entity_set(options, sets)
 

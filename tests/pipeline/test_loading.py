@@ -118,3 +118,14 @@ def test_the_schema_accepts_our_pipelines_and_refuses_mistakes():
 def test_the_reference_page_is_current():
     page = reference_page({name: REGISTRY.module(name) for name in REGISTRY.module_names()})
     assert (ROOT / "docs/modules.md").read_text(encoding="utf-8") == page, "run: margent modules --markdown"
+
+
+def test_when_switches_elements_on_and_off(write):
+    file = write(
+        "p.xml",
+        """<pipeline><param name="split" value="no"/><param name="more" value=""/>
+        <tokenizer/><sentence-splitter when="${split}"/><merge when="merge in ${more}"/></pipeline>""",
+    )
+    assert [step.name for step in Application.load(file).pipeline.steps] == ["tokenizer"]
+    assert len(Application.load(file, split=True, more="x merge").pipeline.steps) == 3
+    assert len(Application.load(file, more="merged").pipeline.steps) == 1

@@ -9,13 +9,15 @@ from ... import pipelines_xml
 from ...modules import BUILT_IN
 from ...modules.formats.blocks import remove_entities_across_blocks
 from ...modules.formats.rows import MARKUP
-from ...pipeline import GOLD, Document, InputError, Trainable
+from ...pipeline import Document
 from ...pipeline.loading import Models, load_pipeline
 from ...pipeline.module import Progress
 from ...pipeline.registry import Registry
 
 if TYPE_CHECKING:
-    from ...modules.evaluation.scores import Evaluation
+    from ...modules.evaluation.evaluator import Evaluator
+    from ...modules.evaluation.scoring import Evaluation
+    from .evaluating import Given
 
 REGISTRY = Registry(BUILT_IN, pipelines_xml.FOLDER)
 
@@ -86,22 +88,24 @@ class Application:
             counts.update(seen)
         return Application(Path(output).absolute())
 
-    def evaluate(self, corpus: Corpus, *, labels: Mapping[str, str] | None = None) -> "Evaluation":
-        """Scores the entities found against those in `Key`. `labels` renames types on both sides."""
-        from ...modules.evaluation.scores import Scorer
-        from ...modules.formats.corpus import recognised_types
+    def evaluate(
+        self,
+        corpus: Corpus,
+        *,
+        labels: Mapping[str, str] | None = None,
+        metrics: "Iterable[str | Evaluator] | None" = None,
+        given: "Given" = "tokens",
+    ) -> "Evaluation":
+        """Scores what the pipeline writes against the gold in `Key`. `labels` renames types on both sides.
 
-        self.pipeline.require_trained()
-        scorer, types = Scorer(labels), recognised_types(self.pipeline)
+        By default the `metrics` are those that fit the pipeline and the corpus.
+        """
+        from .evaluating import Examiner
+
+        examiner = Examiner(self, REGISTRY, labels, metrics, given)
         for doc in _gold_documents(corpus):
-            for type in types:  # Another tool's results must not count as ours.
-                doc.clear(type)
-            scorer.add(self.annotate(doc))
-        models = [step.module for step in self.pipeline.walk() if isinstance(step.module, Trainable)]
-        evaluation = scorer.evaluation({type for model in models for type in model.outputs})
-        if not any(score.gold for score in evaluation.by_type.values()):
-            raise InputError(f"the corpus has no gold entities: no tag column, or nothing in the set '{GOLD}'")
-        return evaluation
+            examiner.scorer.add(examiner.annotate(doc))
+        return examiner.evaluation()
 
 
 def _gold_documents(corpus: Corpus, notes: Counter[str] | None = None) -> Iterator[Document]:

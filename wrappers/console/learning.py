@@ -4,11 +4,10 @@ import json
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ...modules.evaluation.scores import Evaluation
 from ...modules.formats.corpus import read_corpus
 from ...modules.formats.inputs import with_siblings
 from ...modules.formats.output import replacing
@@ -28,6 +27,9 @@ from .arguments import (
     pairs,
 )
 from .terminal import counted, printable, progress_bar, report_notes, say
+
+if TYPE_CHECKING:
+    from ...modules.evaluation.scoring import Evaluation
 
 Corpora = Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Files or folders with gold entities.")]
 LabelMapping = Annotated[
@@ -72,6 +74,13 @@ def evaluate(
     corpora: Corpora,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the scores; as JSON if .json.")] = None,
+    metrics: Annotated[
+        list[str] | None,
+        typer.Option("--metric", metavar="NAME", help="Such as strict, lenient, muc, ace, word, diff, or all."),
+    ] = None,
+    given: Annotated[
+        Literal["text", "tokens", "entities"], typer.Option(help="What the pipeline gets of the corpus.")
+    ] = "tokens",
     settings: Settings = None,
     mapping: LabelMapping = None,
     input_format: InputFormat = None,
@@ -81,12 +90,12 @@ def evaluate(
     entity_set: EntitySet = None,
     max_unpacked: MaxUnpacked = MAX_UNPACKED_MIB,
 ) -> None:
-    """Score a pipeline against gold entities. An entity is right if its span and type are (strict, as in CoNLL)."""
+    """Score a pipeline against gold annotations, by the metrics that fit what it writes and what the corpus holds."""
     options = format_options(encoding, columns, text_column, entity_set, max_unpacked)
     app = load_application(pipeline, settings)
     with progress_bar() as progress:
         docs = counted(read_corpus(corpora, input_format, options), "Documents", progress)
-        evaluation = app.evaluate(docs, labels=pairs("--map", mapping))
+        evaluation = app.evaluate(docs, labels=pairs("--map", mapping), metrics=metrics, given=given)
     report_notes(options.notes)
     in_json, in_table = json.dumps(evaluation.as_dict(), indent=2), _table(evaluation)
     print(in_json if as_json else in_table)
@@ -95,14 +104,10 @@ def evaluate(
             stream.write(f"{in_json if report.suffix.lower() == '.json' else in_table}\n".encode())
 
 
-def _table(evaluation: Evaluation) -> str:
-    scores = [*evaluation.by_type.items(), ("All (strict)", evaluation.strict)]
-    width = max(len(name) for name, _ in scores)
-    lines = [f"{'Type':{width}}  Precision  Recall      F1     Gold    Found"]
-    lines += [
-        f"{name:{width}}  {s.precision:9.2f}  {s.recall:6.2f}  {s.f1:6.2f}  {s.gold:7,}  {s.predicted:7,}"
-        for name, s in scores
-    ]
+def _table(evaluation: "Evaluation") -> str:
+    from ...modules.evaluation.tables import aligned, score_tables
+
+    parts = list(map(aligned, score_tables(evaluation)))
     if evaluation.unscored:
-        lines.append(f"Not scored, as the corpus has none: {', '.join(evaluation.unscored)}")
-    return printable("\n".join(lines))
+        parts.append(f"Not scored, as the corpus has none: {', '.join(evaluation.unscored)}")
+    return printable("\n\n".join(parts))

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from margent.modules.evaluation.scores import Scorer
+from margent.modules.evaluation.scoring import Scorer
 from margent.modules.ner.tags import decode
 from margent.pipeline import Document
 from seqeval.metrics import classification_report
@@ -24,9 +24,13 @@ def test_scores_equal_seqeval(pairs):
     gold, predicted = map(list, zip(("B-X", "O"), *pairs, strict=True))
     evaluation = scored(gold, predicted, learned="XY")
     expected = classification_report([gold], [predicted], output_dict=True, zero_division=0)
-    for name, score in [*evaluation.by_type.items(), ("micro avg", evaluation.strict)]:
+    for name, score in [
+        *evaluation.strict.types.items(),
+        ("micro avg", evaluation.strict),
+        ("macro avg", evaluation.strict.macro),
+    ]:
         theirs = [100 * expected[name][key] for key in ("precision", "recall", "f1-score")]
-        assert [score.precision, score.recall, score.f1] == pytest.approx(theirs)
+        assert [score["precision"], score["recall"], score["f1"]] == pytest.approx(theirs)
 
 
 def test_usual_spellings_match_and_others_can_be_mapped():

@@ -1,0 +1,124 @@
+"""What the evaluators of entities share: the two sides as spans, and figures by type from counts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from ...pipeline import GOLD, Document
+from .evaluator import Counts, Evaluator, percent, precision_recall
+from .labels import canonical
+
+Span = tuple[int, int]
+Entity = tuple[int, int, str]
+NO_SPANS: frozenset[Span] = frozenset()
+
+
+class Side(NamedTuple):
+    """Entities of one type. One that is annotated twice counts once."""
+
+    type: str
+    spans: set[Span]
+
+
+class Comparison:
+    """A document's gold and predicted entities, by canonical type."""
+
+    def __init__(self, doc: Document) -> None:
+        self.gold, self.predicted = _sides(doc, GOLD), _sides(doc, "")
+
+    def totals(self, points: int = 1) -> Counts:
+        counts: Counts = Counter()
+        for what, sides in (("gold", self.gold), ("predicted", self.predicted)):
+            for type, spans in sides.values():
+                counts[what, type] = points * len(spans)
+        return counts
+
+    def shared_types(self) -> Iterator[tuple[Side, Side]]:
+        """The gold and the predicted side of each type that both have."""
+        return ((side, self.predicted[key]) for key, side in self.gold.items() if key in self.predicted)
+
+    def missed(self) -> list[Entity]:
+        """In document order."""
+        return _without(self.gold, self.predicted)
+
+    def spurious(self) -> list[Entity]:
+        return _without(self.predicted, self.gold)
+
+
+def _sides(doc: Document, set_name: str) -> dict[str, Side]:
+    sides: dict[str, Side] = {}
+    for layer in doc.layers(set_name):
+        if layer.type in doc.entity_types:
+            starts, ends = layer.offset_lists()
+            side = Side(layer.type, set(zip(starts, ends, strict=True)))
+            if (first := sides.setdefault(canonical(layer.type), side)) is not side:
+                first.spans.update(side.spans)
+    return sides
+
+
+def _without(sides: dict[str, Side], others: dict[str, Side]) -> list[Entity]:
+    return sorted(
+        (start, end, type)
+        for key, (type, spans) in sides.items()
+        for start, end in (spans - others[key].spans if key in others else spans)
+    )
+
+
+def overlapping_pairs(left: Sequence[Any], right: Sequence[Any]) -> Iterator[tuple[int, int]]:
+    """The places of the spans that overlap or are equal, in two sorted lists of tuples that start with the offsets."""
+    waiting, reached = [], 0
+    for place, span in enumerate(left):
+        start, end = span[0], span[1]
+        while reached < len(right) and right[reached][0] <= end:
+            waiting.append(reached)
+            reached += 1
+        still = []
+        for other in waiting:
+            other_start, other_end = right[other][0], right[other][1]
+            if other_end >= start:
+                still.append(other)
+                if (other_start < end and start < other_end) or (other_start == start and other_end == end):
+                    yield place, other
+        waiting = still
+
+
+class EntityEvaluator(Evaluator):
+    """Its counts have the keys `(what, type)` or `(what, gold type, predicted type)`.
+
+    Precision is `correct` over `predicted`, and recall is `recalled` over `gold`. A count with two types is one of
+    each: `recalled` for the gold type and `correct` for the predicted one.
+    """
+
+    def scores(self, counts: Counts) -> dict[str, Any]:
+        tallies = self.tallies(counts)
+        if not tallies:
+            return {}
+        types = {type: self.figures(tally) for type, tally in tallies.items()}
+        total: Counter[str] = Counter()
+        for tally in tallies.values():
+            total.update(tally)
+        micro = self.figures(total)
+        rates = [name for name, value in micro.items() if isinstance(value, float)]
+        return micro | {"macro": {name: fmean(own[name] for own in types.values()) for name in rates}, "types": types}
+
+    def figures(self, tally: Counter[str]) -> dict[str, Any]:
+        rates = percent(tally["correct"], tally["predicted"]), percent(tally["recalled"], tally["gold"])
+        return precision_recall(*rates) | {what: tally[what] for what in ("correct", "predicted", "gold")}
+
+    def tallies(self, counts: Counts) -> dict[str, Counter[str]]:
+        """By type, under the corpus's name for it."""
+        names = gold_names(counts)
+        tallies: dict[str, Counter[str]] = defaultdict(Counter)
+        for (what, *types), count in counts.items():
+            if count:
+                first, last = (names.setdefault(canonical(type), type) for type in (types[0], types[-1]))
+                tallies[last][what] += count
+                if len(types) == 2 and what == "correct":
+                    tallies[first]["recalled"] += count
+        return dict(sorted(tallies.items()))
+
+
+def gold_names(counts: Counts) -> dict[str, str]:
+    """By canonical type."""
+    return {canonical(type): type for type in sorted(key[1] for key in counts if key[0] == "gold")}

@@ -1,0 +1,77 @@
+"""Scores a corpus with several evaluators."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from ...pipeline import GOLD, Document
+from .comparison import EntityEvaluator
+from .evaluator import Counts, Evaluator, Scores
+from .labels import LabelMap, canonical, relabel
+from .spans import StrictScore
+
+Tally = list[Counts]
+"""The entities of each type, and then each evaluator's counts."""
+
+
+class Evaluation(Scores):
+    """The scores of each metric by its name, as in `evaluation.strict.f1` or `evaluation["strict"]["types"]`."""
+
+    unscored: dict[str, int]
+    """How many entities were found of each type that was left out."""
+
+    def as_dict(self) -> dict[str, Any]:
+        return {**self, "unscored": self.unscored}
+
+
+class Scorer:
+    """Adds up what the evaluators count, document by document."""
+
+    def __init__(self, mapping: LabelMap | None = None, evaluators: Iterable[Evaluator] | None = None) -> None:
+        self.mapping = dict(mapping or {})
+        self.evaluators = [StrictScore()] if evaluators is None else list(evaluators)
+        self.total = self.empty()
+
+    def empty(self) -> Tally:
+        return [Counter() for _ in range(len(self.evaluators) + 1)]
+
+    def add(self, doc: Document) -> None:
+        """Renames the document's entities by the mapping, and counts it."""
+        self.count(doc, self.total)
+
+    def count(self, doc: Document, tally: Tally) -> None:
+        for set_name in (GOLD, ""):
+            if self.mapping:
+                relabel(doc, self.mapping, set_name)
+            for layer in doc.layers(set_name):
+                if layer.type in doc.entity_types:
+                    tally[0][set_name, layer.type] += len(layer)
+        for counts, evaluator in zip(tally[1:], self.evaluators, strict=True):
+            counts.update(evaluator.count(doc))
+
+    def merge(self, tally: Tally) -> None:
+        for counts, more in zip(self.total, tally, strict=True):
+            counts.update(more)
+
+    def unscored(self, learned: Collection[str]) -> dict[str, int]:
+        """The types that the corpus never uses, unless they are among `learned`, the types of trained models."""
+        scored = {canonical(type) for set_name, type in self.total[0] if set_name == GOLD}
+        scored |= {canonical(self.mapping.get(type, type)) for type in learned}
+        return {type: count for (_, type), count in sorted(self.total[0].items()) if canonical(type) not in scored}
+
+    def evaluation(self, learned: Collection[str] = ()) -> Evaluation:
+        """Without the metrics for which the corpus has no gold."""
+        has_gold = any(set_name == GOLD for set_name, _ in self.total[0])
+        evaluation = Evaluation()
+        evaluation.unscored = self.unscored(learned) if has_gold else {}
+        for evaluator, counts in zip(self.evaluators, self.total[1:], strict=True):
+            if has_gold or not isinstance(evaluator, EntityEvaluator):
+                scores = evaluator.scores(scored_counts(evaluator, counts, evaluation.unscored))
+                evaluation.update({evaluator.metric: scores} if scores else {})
+        return evaluation
+
+
+def scored_counts(evaluator: Evaluator, counts: Counts, unscored: Collection[str]) -> Counts:
+    if not (unscored and isinstance(evaluator, EntityEvaluator)):
+        return counts
+    return Counter({key: count for key, count in counts.items() if not any(type in unscored for type in key[1:])})
