@@ -10,6 +10,7 @@ BUILT_IN = {
         "regex": "rules.patterns:Regex",
         "rule-ner": "ner.rule_ner:RuleNer",
         "sequence-ner": "ner.sequence_ner:SequenceNer",
+        "transformer-ner": "ner.transformer_ner:TransformerNer",
         "merge": "ner.merge:Merge",
         "filter": "utilities.editing:Filter",
         "delete": "utilities.editing:Delete",
