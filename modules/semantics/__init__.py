@@ -1,0 +1,1 @@
+"""Word meaning learned from unlabelled text: semantic spaces, clusters and topics."""
