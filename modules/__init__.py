@@ -12,6 +12,7 @@ BUILT_IN = {
         "sequence-ner": "ner.sequence_ner:SequenceNer",
         "transformer-ner": "ner.transformer_ner:TransformerNer",
         "merge": "ner.merge:Merge",
+        "topics": "semantics.topics:Topics",
         "filter": "utilities.editing:Filter",
         "delete": "utilities.editing:Delete",
         "copy": "utilities.editing:Copy",

@@ -20,8 +20,8 @@ SETTINGS = {
 
 @pytest.mark.parametrize("name", REGISTRY.module_names())
 def test_every_module_keeps_the_contract(name, english):
-    if name == "transformer-ner":
-        pytest.skip("it needs an extra and a model, so its own tests check the contract")
+    if name in ("transformer-ner", "topics"):
+        pytest.skip("it needs a model that is not bundled, so its own tests check the contract")
     earlier = {"tokenizer": 0, "sentence-splitter": 1, "sequence-ner": 2}.get(name, 3)
     check_module(REGISTRY.module(name)(**SETTINGS.get(name, {})), english.pipeline.modules[:earlier], [TEXT])
 

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ...pipeline import MargentError
-from . import converting, inspecting, learning, running, serving, tracing, viewing
+from . import converting, inspecting, learning, running, semantics, serving, tracing, viewing
 from .terminal import printable
 
 cli = typer.Typer(
@@ -20,6 +20,8 @@ for command in (
     running.run,
     learning.train,
     learning.evaluate,
+    semantics.semantics,
+    semantics.neighbours,
     converting.convert,
     viewing.view,
     serving.serve,
