@@ -5,6 +5,7 @@ BUILT_IN = {
     for name, reference in {
         "tokenizer": "segmentation.tokenizer:Tokenizer",
         "sentence-splitter": "segmentation.sentence_splitter:SentenceSplitter",
+        "stemmer": "morphology.stemmer:Stemmer",
         "gazetteer": "rules.gazetteer:Gazetteer",
         "jape": "rules.jape:Jape",
         "regex": "rules.patterns:Regex",

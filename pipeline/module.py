@@ -59,6 +59,16 @@ class Trainable(Module):
 
     model_suffix: ClassVar[str] = ".safetensors"
 
+    @property
+    def needs_training(self) -> bool:
+        """Whether it cannot run yet. One that falls back on a bundled model, or needs none, overrides this."""
+        return self.model is None
+
+    @property
+    def can_train(self) -> bool:
+        """Whether `train` fits it in a pipeline where no module needs training."""
+        return self.needs_training
+
     @abstractmethod
     def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
         """Saves a model trained on `docs` to the given path, and returns counts that the user should see."""

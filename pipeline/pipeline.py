@@ -43,7 +43,7 @@ class Pipeline:
         self.name = name
         self.params = dict(params or {})
         self.expects = tuple(expects)
-        self.untrained = [s for s in self.walk() if isinstance(s.module, Trainable) and s.module.model is None]
+        self.untrained = [s for s in self.walk() if isinstance(s.module, Trainable) and s.module.needs_training]
         self._check_inputs()
 
     def walk(self) -> Iterator[Step]:

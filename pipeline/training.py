@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from .document import Document
 from .errors import ModelError, OutputError
 from .module import Module, Progress, Trainable
-from .pipeline import Pipeline
+from .pipeline import Pipeline, Step
 from .registry import PIPELINE_FILE
 from .saving import save_pipeline
 
@@ -20,11 +20,10 @@ def train_pipeline(
     pipeline: Pipeline, read_corpus: Callable[[], Sequence[Document]], folder: Path, bundled: Path, progress: Progress
 ) -> Counter[str]:
     """Each module is fitted on what the earlier ones produce. `folder` changes only once all has gone well."""
-    _check_trainable(pipeline)
+    waiting = _steps_to_fit(pipeline)
     _check_target(folder)
     docs = read_corpus()
     counts = Counter({"documents": len(docs)})
-    waiting = list(pipeline.untrained)
     new_models: dict[int, str] = {}
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".training-", dir=folder if folder.is_dir() else folder.absolute().parent) as name:
@@ -49,15 +48,17 @@ def train_pipeline(
     return counts
 
 
-def _check_trainable(pipeline: Pipeline) -> None:
-    if not pipeline.untrained:
+def _steps_to_fit(pipeline: Pipeline) -> list[Step]:
+    steps = pipeline.untrained or [s for s in pipeline.walk() if isinstance(s.module, Trainable) and s.module.can_train]
+    if not steps:
         if any(isinstance(step.module, Trainable) for step in pipeline.walk()):
             raise ModelError(f"every module of '{pipeline.name}' has its model already; --retrain fits them anew")
         raise ModelError(f"'{pipeline.name}' has no module that can be trained; start from the pipeline 'crf'")
-    for step in pipeline.untrained:
+    for step in steps:
         if not any(step is outer for outer in pipeline.steps):
             cause = f"<{step.name}> is inside another module; train it in a pipeline of its own and include that"
             raise ModelError(cause, step.file, step.line)
+    return list(steps)
 
 
 def _check_target(folder: Path) -> None:

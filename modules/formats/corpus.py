@@ -110,15 +110,19 @@ def _entities_among(outputs: Iterable[str]) -> list[str]:
 def read_corpus(inputs: Iterable[str | Path], format: str | None, options: Options) -> Iterator[Document]:
     """For training and scoring. Tokens keep the features that `columns` names, as raw text lacks the others.
 
-    Tokens with all their features are then also in `Key`, as gold.
+    Tokens with all their features are then also in `Key`, as gold. Documents without annotations are left out,
+    unless all are so: that is raw text, which unsupervised modules learn from.
     """
     sets: set[str] = set()
+    raw: list[Document] = []
+    any_annotated = False
     for doc in read_documents(inputs, format, options):
         sets.update(doc.set_names)
         is_annotated = any(doc.layers(name) for name in doc.set_names if name != MARKUP) or bool(doc.entity_types)
         if not (prepare_gold(doc, options) or is_annotated):
-            options.notes["documents left out as they have no annotations at all"] += 1
+            raw.append(doc)
             continue
+        any_annotated = True
         tokens = doc.layer("Token")
         if len(tokens) and set(tokens.feature_names) != set(tokens.derived or ()):
             kept = {name: tokens.column(name) for name in options.columns if name in tokens.feature_names}
@@ -127,6 +131,10 @@ def read_corpus(inputs: Iterable[str | Path], format: str | None, options: Optio
             doc.add_layer("Token", *tokens.spans, kept, derived=TOKEN_FEATURES)
         yield doc
     check_entity_set(options, sets)
+    if not any_annotated:
+        yield from raw
+    elif raw:
+        options.notes["documents left out as they have no annotations at all"] += len(raw)
 
 
 def check_entity_set(options: Options, sets: set[str]) -> None:

@@ -1,0 +1,1 @@
+"""Stems, tags, lemmas and the base forms of names."""

@@ -1,0 +1,107 @@
+"""A map from words to rows of numbers, as a minimal automaton over UTF-8: small on disk, and used as it is loaded."""
+
+from collections.abc import Mapping, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from ...pipeline import ModelError
+from ..kernels.compiler import Array, compiled, inlined
+
+DEAD = 0
+"""The state that no word passes through."""
+
+# An arc is a byte, a bit for "last of its state", and a target. A state is the place of its first arc.
+_LAST, _TARGET_SHIFT = 1 << 8, 9
+_END = 0xFE  # Not in UTF-8. Its target is the word's list.
+_MAX_TARGET = (1 << 23) - 1
+
+Entries = Sequence[tuple[int, ...]]
+
+
+class Lexicon(NamedTuple):
+    arcs: Array
+    """The last one is the start state."""
+    bounds: Array
+    entries: Array
+    """List i is `entries[bounds[i] : bounds[i + 1]]`. List 0 is empty."""
+
+
+def build_lexicon(words: Mapping[str, Entries], width: int) -> Lexicon:
+    """Daciuk's construction from sorted words. Equal lists are stored once, which lets words share their endings."""
+    arcs, states = [0xFF | _LAST], dict[tuple[int, ...], int]()
+    lists: dict[Entries, int] = {(): 0}
+    path: list[list[tuple[int, int]]] = [[]]  # For each open state, its arcs, each after minus its number of words.
+
+    def close() -> tuple[int, int]:
+        own = sorted(path.pop())  # The busiest arc is tried first.
+        key = tuple(arc for _, arc in own)
+        if (state := states.get(key)) is None:
+            state = states[key] = len(arcs)
+            arcs.extend(key)
+            arcs[-1] |= _LAST
+        return sum(size for size, _ in own), state
+
+    def close_down_to(depth: int, word: bytes) -> None:
+        while len(path) > depth + 1:
+            size, state = close()
+            path[-1].append((size, word[len(path) - 1] | state << _TARGET_SHIFT))
+
+    previous = b""
+    for word, entries in sorted((word.encode(errors="surrogatepass"), e) for word, e in words.items()):
+        close_down_to(len(commonprefix((previous, word))), previous)
+        path.extend([] for _ in range(len(word) + 1 - len(path)))
+        path[-1].append((-1, _END | lists.setdefault(tuple(entries), len(lists)) << _TARGET_SHIFT))
+        previous = word
+    close_down_to(0, previous)
+    start = close()[1] if words else DEAD
+    if max(len(arcs), len(lists)) > _MAX_TARGET:
+        raise ModelError(f"{len(words):,} words are more than a dictionary can hold")
+    return Lexicon(
+        np.array([*arcs, start], np.uint32),
+        np.cumsum([0, *map(len, lists)], dtype=np.int32),
+        np.array([entry for entries in lists for entry in entries], np.int32).reshape(-1, width),
+    )
+
+
+@inlined
+def start_of(lexicon: Lexicon) -> int:
+    return np.int64(lexicon.arcs[len(lexicon.arcs) - 1])  # pyright: ignore[reportReturnType]
+
+
+@inlined
+def _follow(arcs: Array, state: int, byte: int) -> int:
+    at = np.uint64(state)
+    while arcs[at] & 0xFF != byte:
+        if arcs[at] & _LAST:
+            return DEAD
+        at += np.uint64(1)
+    return np.int64(arcs[at]) >> _TARGET_SHIFT  # pyright: ignore[reportReturnType]
+
+
+@compiled
+def step(arcs: Array, state: int, code: int) -> int:
+    """The state after one more character."""
+    if code < 0x80:
+        return _follow(arcs, state, code)
+    more = 1 if code < 0x800 else 2 if code < 0x10000 else 3
+    state = _follow(arcs, state, (0xFF80 >> more) & 0xFF | code >> 6 * more)
+    for left in range(more - 1, -1, -1):
+        state = _follow(arcs, state, 0x80 | code >> 6 * left & 0x3F)
+    return state
+
+
+@compiled
+def walk(arcs: Array, state: int, codes: Array, start: int, end: int) -> int:
+    while start < end and state != DEAD:
+        state = step(arcs, state, codes[start])
+        start += 1
+    return state
+
+
+@inlined
+def entries_at(lexicon: Lexicon, state: int) -> tuple[int, int]:
+    """Where the entries of the word that ends in this state start and stop. There are none if no word does."""
+    row = _follow(lexicon.arcs, state, _END)
+    return np.int64(lexicon.bounds[row]), np.int64(lexicon.bounds[row + 1])  # pyright: ignore[reportReturnType]
