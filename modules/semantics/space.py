@@ -12,6 +12,7 @@ from ..learning.storage import load_model, save_model
 
 _KIND = "semantic space"
 _SHARE_STEPS, _UNKNOWN_SHARE = 100, 255
+_SHARES = np.append(np.arange(_UNKNOWN_SHARE) / _SHARE_STEPS, np.nan).astype(np.float32)
 _MAX_UNPACKED = 1 << 30
 
 
@@ -50,15 +51,14 @@ class Space:
 
     def save(self, path: str | Path) -> None:
         """Shares are rounded to hundredths, and vectors to half precision."""
-        arrays = {"words": pack_words(self.words), "counts": _pack(np.diff(self.counts, prepend=0).astype("<i8"))}
+        arrays = {"words": _pack_words(self.words), "counts": _pack(np.diff(self.counts, prepend=0).astype("<i8"))}
         if self.capitalised is not None:
             steps = np.nan_to_num(np.rint(self.capitalised * _SHARE_STEPS), nan=_UNKNOWN_SHARE)
             arrays["capitalised"] = _pack(steps.astype(np.uint8))
         if self.vectors is not None:
             arrays["vectors"] = self.vectors.astype(np.float16)
         for name, numbers in self.clusters.items():
-            # Bytes of the same rank go together, as the higher ones are mostly zero.
-            arrays[f"clusters {name}"] = _pack((numbers + 1).astype("<i4").view(np.uint8).reshape(-1, 4).T)
+            arrays[f"clusters {name}"] = _pack(_byte_planes(numbers + 1))
         save_model(Path(path), _KIND, {"lowercase": self.lowercase, "clusters": list(self.clusters)}, arrays)
 
     @classmethod
@@ -80,15 +80,17 @@ class Space:
         description, arrays = load_model(path, _KIND)
         try:
             counts = np.cumsum(np.frombuffer(_unpack(arrays["counts"]), "<i8"))
-            space = cls(unpack_words(arrays["words"]), description["lowercase"], counts)
+            space = cls(_unpack_words(arrays["words"]), description["lowercase"], counts)
             if "capitalised" in arrays:
                 steps = np.frombuffer(_unpack(arrays["capitalised"]), np.uint8)
-                space.capitalised = np.where(steps == _UNKNOWN_SHARE, np.nan, steps / _SHARE_STEPS).astype(np.float32)
+                space.capitalised = _SHARES[steps]
             if "vectors" in arrays:
                 space.vectors = arrays["vectors"].astype(np.float32)
             for name in description["clusters"]:
-                planes = np.frombuffer(_unpack(arrays[f"clusters {name}"]), np.uint8).reshape(4, -1)
-                space.clusters[name] = planes.T.copy().view("<i4").ravel() - 1
+                planes = np.frombuffer(_unpack(arrays[f"clusters {name}"]), np.uint8).reshape(-1, len(space.words))
+                space.clusters[name] = numbers = np.full(len(space.words), -1, np.int32)
+                for rank, plane in enumerate(planes):
+                    numbers += plane.astype(np.int32) << 8 * rank
             columns = (counts, space.capitalised, space.vectors, *space.clusters.values())
             if any(column is not None and len(column) != len(space.words) for column in columns):
                 raise ValueError("its columns differ in length")
@@ -97,14 +99,19 @@ class Space:
         return space
 
 
-def pack_words(words: list[str]) -> Array:
+def _byte_planes(numbers: Array) -> Array:
+    """The lowest byte of every number, then the next, as far as any has one. This packs better than the numbers do."""
+    return np.array([numbers >> shift for shift in range(0, int(numbers.max()).bit_length(), 8)]).astype(np.uint8)
+
+
+def _pack_words(words: list[str]) -> Array:
     joined = "".join(word + "\n" for word in words)
     if joined.count("\n") != len(words):
         raise ValueError("a word cannot hold a line feed")
     return _pack(np.frombuffer(joined.encode("utf-8", "surrogatepass"), np.uint8))
 
 
-def unpack_words(packed: Array) -> list[str]:
+def _unpack_words(packed: Array) -> list[str]:
     return _unpack(packed).decode("utf-8", "surrogatepass").split("\n")[:-1]
 
 
