@@ -22,6 +22,10 @@ BUILT_IN = {
         "redact": "utilities.redact:Redact",
         "strict-score": "evaluation.spans:StrictScore",
         "lenient-score": "evaluation.spans:LenientScore",
+        "muc-score": "evaluation.muc:MucScore",
+        "ace-score": "evaluation.ace:AceScore",
+        "diff-score": "evaluation.diff:DiffScore",
+        "agreement-score": "evaluation.agreement:AgreementScore",
         "word-score": "evaluation.spans:WordScore",
     }.items()
 }

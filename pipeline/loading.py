@@ -23,17 +23,30 @@ _REFERENCE = re.compile(r"\$\$(?=\{)|\$\{([^}]*)(\}?)")
 
 
 def load_pipeline(
-    pipeline: str | Path, settings: Mapping[str, Any], registry: Registry, models: Models = "all"
+    pipeline: str | Path, settings: Mapping[str, Any], registry: Registry, models: Models = "all", folder: Path = Path()
 ) -> Pipeline:
-    """`settings` override the `<param>`s of the file and of the files it includes."""
-    file = registry.pipeline_file(pipeline, Path())
-    given = {xml_name(name): _Value(_as_text(value), Path()) for name, value in settings.items()}
+    """`settings` override the `<param>`s of the file and of the files it includes. Their paths start at `folder`."""
+    file = registry.pipeline_file(pipeline, folder)
+    given = {xml_name(name): _Value(_as_text(value), folder) for name, value in settings.items()}
     loader = _Loader(registry, models)
     root, steps, params = loader.read(file, given, ())
     for name in given.keys() - loader.declared:
         raise PipelineError(unknown("param", name, loader.declared), file)
     name = root.get("name") or (file.resolve().parent.name if file.stem == "pipeline" else file.stem)
     return Pipeline(steps, name, {name: value.text for name, value in params.items()}, loader.expects)
+
+
+def declared_params(pipeline: str, registry: Registry, folder: Path) -> set[str]:
+    """Of a file and of those that it includes by a plain name, without loading any module."""
+    names, files = set(), [registry.pipeline_file(pipeline, folder).resolve()]
+    for file in files:
+        root = parse_xml(file.read_bytes(), file, PipelineError)
+        names.update(xml_name(element.get("name", "")) for element in root.iterchildren("param"))
+        for element in root.iter("include"):
+            with reported_at(file, element):
+                if "${" not in (name := element.get("pipeline", "${")):
+                    files += {registry.pipeline_file(name, file.parent).resolve()} - set(files)
+    return names
 
 
 def escape(text: str) -> str:
@@ -88,14 +101,14 @@ class _Loader:
         except OSError as error:
             raise PipelineError(error.strerror or str(error), file) from error
         scope = _Scope(file, {}, (*including, file.resolve()))
-        with _reported_at(file, root):
+        with reported_at(file, root):
             if root.tag != "pipeline":
                 raise PipelineError(f"the root element is <{root.tag}>, but a pipeline file starts with <pipeline>")
-            _check_attributes(root, optional=("name", "expects"))
+            check_attributes(root, optional=("name", "expects"))
         self.expects += root.get("expects", "").split()
         for element in root.iterchildren("param"):
-            with _reported_at(file, element):
-                _check_attributes(element, required=("name",), optional=("value",))
+            with reported_at(file, element):
+                check_attributes(element, required=("name",), optional=("value",))
                 name = xml_name(element.get("name"))
                 if name in scope.params:
                     raise PipelineError(f"the param '{name}' is declared twice")
@@ -108,7 +121,7 @@ class _Loader:
     def _modules(self, parent: Element, scope: _Scope, inherited: dict[str, _Value]) -> list[Step]:
         steps: list[Step] = []
         for element in _children(scope, parent):
-            with _reported_at(scope.file, element):
+            with reported_at(scope.file, element):
                 if element.tag == "include":
                     steps += self._include(element, scope, inherited)
                 elif element.tag != "param" or parent.tag != "pipeline":
@@ -167,7 +180,7 @@ class _Loader:
         return Step(element.tag, module, scope.file, element.sourceline, written, tuple(parts))
 
     def _part(self, element: Element, owner: type[Configurable], scope: _Scope) -> Step:
-        with _reported_at(scope.file, element):
+        with reported_at(scope.file, element):
             if element.tag not in owner.part_types:
                 raise PipelineError(unknown("child element", element.tag, owner.part_types))
             return self._build(element, owner.part_types[element.tag], scope, {})
@@ -197,7 +210,7 @@ def _is_on(scope: _Scope, element: Element) -> bool:
     """`when="${flag}"` or `when="word in ${list}"`"""
     if (condition := element.attrib.pop("when", None)) is None:
         return True
-    with _reported_at(scope.file, element):
+    with reported_at(scope.file, element):
         if membership := re.fullmatch(r"\s*(\S+) in (.*)", condition):
             word, words = (scope.fill(text).text.lower() for text in membership.groups())
             return word in words.replace(",", " ").split()
@@ -206,7 +219,7 @@ def _is_on(scope: _Scope, element: Element) -> bool:
         return scope.fill(condition).text.strip().lower() not in _OFF
 
 
-def _check_attributes(element: Element, required: Iterable[str] = (), optional: Iterable[str] = ()) -> None:
+def check_attributes(element: Element, required: Iterable[str] = (), optional: Iterable[str] = ()) -> None:
     known = (*required, *optional)
     for name in element.attrib:
         if name not in known and not name.startswith("{"):  # Such as xsi:noNamespaceSchemaLocation.
@@ -217,7 +230,7 @@ def _check_attributes(element: Element, required: Iterable[str] = (), optional: 
 
 
 @contextmanager
-def _reported_at(file: Path, element: Element) -> Iterator[None]:
+def reported_at(file: Path, element: Element) -> Iterator[None]:
     """Gives this element's place to errors that have none of their own."""
     try:
         yield

@@ -1,9 +1,10 @@
 """What the evaluators of entities share: the two sides as spans, and figures by type from counts."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ...pipeline import GOLD, Document
 from .evaluator import Counts, Evaluator, percent, precision_recall
@@ -11,7 +12,7 @@ from .labels import canonical
 
 Span = tuple[int, int]
 Entity = tuple[int, int, str]
-NO_SPANS: frozenset[Span] = frozenset()
+Item = TypeVar("Item")
 
 
 class Side(NamedTuple):
@@ -28,10 +29,13 @@ class Comparison:
         self.gold, self.predicted = _sides(doc, GOLD), _sides(doc, "")
 
     def totals(self, points: int = 1) -> Counts:
+        """Of the gold, the predicted, and the exactly correct entities."""
         counts: Counts = Counter()
         for what, sides in (("gold", self.gold), ("predicted", self.predicted)):
             for type, spans in sides.values():
                 counts[what, type] = points * len(spans)
+        for gold, predicted in self.shared_types():
+            counts["correct", gold.type, predicted.type] = points * len(gold.spans & predicted.spans)
         return counts
 
     def shared_types(self) -> Iterator[tuple[Side, Side]]:
@@ -67,20 +71,38 @@ def _without(sides: dict[str, Side], others: dict[str, Side]) -> list[Entity]:
 
 def overlapping_pairs(left: Sequence[Any], right: Sequence[Any]) -> Iterator[tuple[int, int]]:
     """The places of the spans that overlap or are equal, in two sorted lists of tuples that start with the offsets."""
-    waiting, reached = [], 0
-    for place, span in enumerate(left):
-        start, end = span[0], span[1]
-        while reached < len(right) and right[reached][0] <= end:
-            waiting.append(reached)
-            reached += 1
-        still = []
-        for other in waiting:
-            other_start, other_end = right[other][0], right[other][1]
-            if other_end >= start:
-                still.append(other)
-                if (other_start < end and start < other_end) or (other_start == start and other_end == end):
-                    yield place, other
-        waiting = still
+    left_starts, right_starts = [span[0] for span in left], [span[0] for span in right]
+    for place, (start, end, *_) in enumerate(left):
+        for other in range(bisect_left(right_starts, start), bisect_left(right_starts, max(end, start + 1))):
+            if right[other][1] > start if end > start else right[other][1] == start:
+                yield place, other
+    for other, (start, end, *_) in enumerate(right):
+        for place in range(bisect_right(left_starts, start), bisect_left(left_starts, end)):
+            yield place, other
+
+
+def best_pairs(
+    gold: Sequence[Entity], predicted: Sequence[Entity], worth: Callable[[Entity, Entity], float]
+) -> list[tuple[Entity, Entity]]:
+    """Pairs overlapping entities one to one, the worthiest first. A pair that is worth 0 is not made."""
+    pairs = ((gold[place], predicted[other]) for place, other in overlapping_pairs(gold, predicted))
+    ranked = sorted((-worth(*pair), pair) for pair in pairs)
+    return one_to_one(pair for loss, pair in ranked if loss < 0)
+
+
+def one_to_one(pairs: Iterable[tuple[Item, Item]]) -> list[tuple[Item, Item]]:
+    """Each pair that shares no end with an earlier one that was kept."""
+    kept: dict[Item, Item] = {}
+    taken: set[Item] = set()
+    for left, right in pairs:
+        if left not in kept and right not in taken:
+            kept[left] = right
+            taken.add(right)
+    return list(kept.items())
+
+
+def same_type(gold: Entity, predicted: Entity) -> bool:
+    return canonical(gold[2]) == canonical(predicted[2])
 
 
 class EntityEvaluator(Evaluator):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...pipeline import GOLD, Document
-from .comparison import EntityEvaluator
+from .comparison import EntityEvaluator, gold_names
 from .evaluator import Counts, Evaluator, Scores
 from .labels import LabelMap, canonical, relabel
 from .spans import StrictScore
@@ -19,6 +19,8 @@ class Evaluation(Scores):
 
     unscored: dict[str, int]
     """How many entities were found of each type that was left out."""
+    headlines: dict[str, str]
+    """The figure that stands for each metric."""
 
     def as_dict(self) -> dict[str, Any]:
         return {**self, "unscored": self.unscored}
@@ -63,15 +65,16 @@ class Scorer:
         """Without the metrics for which the corpus has no gold."""
         has_gold = any(set_name == GOLD for set_name, _ in self.total[0])
         evaluation = Evaluation()
+        evaluation.headlines = {evaluator.metric: evaluator.headline for evaluator in self.evaluators}
         evaluation.unscored = self.unscored(learned) if has_gold else {}
         for evaluator, counts in zip(self.evaluators, self.total[1:], strict=True):
-            if has_gold or not isinstance(evaluator, EntityEvaluator):
+            if not isinstance(evaluator, EntityEvaluator) or gold_names(counts):
                 scores = evaluator.scores(scored_counts(evaluator, counts, evaluation.unscored))
                 evaluation.update({evaluator.metric: scores} if scores else {})
         return evaluation
 
 
 def scored_counts(evaluator: Evaluator, counts: Counts, unscored: Collection[str]) -> Counts:
-    if not (unscored and isinstance(evaluator, EntityEvaluator)):
+    if not (unscored and isinstance(evaluator, EntityEvaluator)) or "types" in evaluator.given:
         return counts
     return Counter({key: count for key, count in counts.items() if not any(type in unscored for type in key[1:])})

@@ -22,11 +22,7 @@ class StrictScore(EntityEvaluator):
         return True
 
     def count(self, doc: Document) -> Counts:
-        comparison = Comparison(doc)
-        counts = comparison.totals()
-        for gold, predicted in comparison.shared_types():
-            counts["correct", gold.type, predicted.type] = len(gold.spans & predicted.spans)
-        return counts
+        return Comparison(doc).totals()
 
 
 class LenientScore(EntityEvaluator):
@@ -42,7 +38,6 @@ class LenientScore(EntityEvaluator):
         comparison = Comparison(doc)
         counts = comparison.totals()
         for gold, predicted in comparison.shared_types():
-            counts["correct", gold.type, predicted.type] = len(gold.spans & predicted.spans)
             counts["partly_correct", predicted.type] = _touching(predicted.spans - gold.spans, gold.spans)
             counts["partly_marked", gold.type] = _touching(gold.spans - predicted.spans, predicted.spans)
         return counts

@@ -78,7 +78,7 @@ class Csv(_Table):
 
     def _lines(self, rows: list[list[Any]]) -> bytes:
         lines = io.StringIO()
-        csv.writer(lines, delimiter=self.delimiter).writerows(map(_cell, row) for row in rows)
+        csv.writer(lines, delimiter=self.delimiter).writerows(map(inert, row) for row in rows)
         return lines.getvalue().encode(errors="replace")
 
 
@@ -87,7 +87,7 @@ class Tsv(Csv):
     delimiter = "\t"
 
 
-def _cell(value: Any) -> Any:
+def inert(value: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running a text as a formula."""
     if value is None or type(value) in (int, float):
         return value

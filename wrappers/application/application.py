@@ -9,7 +9,7 @@ from ... import pipelines_xml
 from ...modules import BUILT_IN
 from ...modules.formats.blocks import remove_entities_across_blocks
 from ...modules.formats.rows import MARKUP
-from ...pipeline import Document
+from ...pipeline import Document, Pipeline
 from ...pipeline.loading import Models, load_pipeline
 from ...pipeline.module import Progress
 from ...pipeline.registry import Registry
@@ -28,10 +28,14 @@ Corpus = str | Path | Iterable[str | Path | Document]
 class Application:
     """A loaded pipeline. Several threads may use one at once, and it can be sent to another process."""
 
-    def __init__(self, pipeline: str | Path, params: Mapping[str, Any] | None = None, models: Models = "all") -> None:
-        """`load` is the usual way. `models="existing"` or `"none"` leaves named models out, for `train` to fit."""
-        self.pipeline = load_pipeline(pipeline, params or {}, REGISTRY, models)
-        self._recipe = (REGISTRY.pipeline_file(pipeline, Path()).absolute(), dict(params or {}), models)
+    def __init__(self, pipeline: str | Path, params: Mapping[str, Any] | None = None, models: Models = "all", folder: Path = Path()) -> None:
+        """`load` is the usual way. `models="existing"` or `"none"` leaves named models out, for `train` to fit.
+
+        Paths in the first two arguments are relative to `folder`.
+        """
+        self.pipeline = load_pipeline(pipeline, params or {}, REGISTRY, models, folder)
+        file = REGISTRY.pipeline_file(pipeline, folder).absolute()
+        self._recipe = (file, dict(params or {}), models, folder.absolute())
 
     @classmethod
     def load(cls, pipeline: str | Path, /, **params: Any) -> "Application":
@@ -48,10 +52,7 @@ class Application:
         """A Document is annotated in place, unless a module such as `redact` hands on a new one."""
         if not isinstance(text, Document):
             return self.pipeline.process(Document(text))
-        doc = self.pipeline.process(text)
-        if doc.layers(MARKUP):
-            remove_entities_across_blocks(doc)
-        return doc
+        return annotate_document(self.pipeline, text)
 
     def annotate_all(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """Lazy, and in order."""
@@ -82,7 +83,7 @@ class Application:
                 relabel_gold(doc, labels or {})
             return docs
 
-        pipeline = Application(*self._recipe[:2], "none").pipeline if retrain else self.pipeline
+        pipeline = Application(*self._recipe[:2], "none", self._recipe[3]).pipeline if retrain else self.pipeline
         seen = train_pipeline(pipeline, read_corpus, Path(output), REGISTRY.bundled, progress or (lambda *_: None))
         if counts is not None:
             counts.update(seen)
@@ -95,17 +96,35 @@ class Application:
         labels: Mapping[str, str] | None = None,
         metrics: "Iterable[str | Evaluator] | None" = None,
         given: "Given" = "tokens",
+        report: str | Path | None = None,
+        workers: int = 1,
+        cluster: str | None = None,
     ) -> "Evaluation":
         """Scores what the pipeline writes against the gold in `Key`. `labels` renames types on both sides.
 
-        By default the `metrics` are those that fit the pipeline and the corpus.
+        By default the `metrics` are those that fit the pipeline and the corpus. `report` is an HTML file to
+        write the scores and every mistake to.
         """
+        from ...modules.evaluation.report import write_report
+        from ...modules.formats.output import replacing
         from .evaluating import Examiner
+        from .executors import open_workers
 
-        examiner = Examiner(self, REGISTRY, labels, metrics, given)
-        for doc in _gold_documents(corpus):
-            examiner.scorer.add(examiner.annotate(doc))
-        return examiner.evaluation()
+        examiner = Examiner(self.pipeline, labels, metrics, given)
+        with open_workers(workers, cluster) as pool:
+            findings = examiner.score(self, _gold_documents(corpus), pool, bool(report) and given != "entities")
+        evaluation = examiner.evaluation()
+        if report:
+            with replacing(Path(report)) as stream:
+                write_report(f"Evaluation of {self.pipeline.name}", evaluation, findings, stream)
+        return evaluation
+
+
+def annotate_document(pipeline: Pipeline, doc: Document) -> Document:
+    doc = pipeline.process(doc)
+    if doc.layers(MARKUP):
+        remove_entities_across_blocks(doc)
+    return doc
 
 
 def _gold_documents(corpus: Corpus, notes: Counter[str] | None = None) -> Iterator[Document]:

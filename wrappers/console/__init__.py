@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ...pipeline import MargentError
-from . import converting, inspecting, learning, running, semantics, serving, tracing, viewing
+from . import converting, experimenting, inspecting, learning, running, semantics, serving, tracing, viewing
 from .terminal import printable
 
 cli = typer.Typer(
@@ -40,8 +40,7 @@ def main() -> None:
     except Exception as error:
         if os.environ.get("MARGENT_DEBUG"):
             raise
-        message = str(error)
+        message = f"{error}{''.join(f'; {note}' for note in getattr(error, '__notes__', ()))}"
         if not isinstance(error, MargentError | OSError):
-            place = "".join(f" {note}" for note in getattr(error, "__notes__", ()))
-            message = f"{type(error).__name__}: {error}{place} (MARGENT_DEBUG=1 shows the traceback)"
+            message = f"{type(error).__name__}: {message} (MARGENT_DEBUG=1 shows the traceback)"
         sys.exit(f"error: {printable(message)}")

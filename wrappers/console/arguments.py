@@ -47,6 +47,12 @@ Output = Annotated[
     str | None,
     typer.Option("--output", "-o", metavar="PATH", help="A file, a .zip or a folder/. By default, standard output."),
 ]
+WorkerCount = Annotated[
+    int, typer.Option(metavar="N", min=0, max=1024, help="How many processes work; 0 is one per core.")
+]
+ClusterAddress = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on a Dask cluster: its scheduler's address or .json file.")
+]
 MAX_UNPACKED_MIB = MAX_UNPACKED >> 20
 
 

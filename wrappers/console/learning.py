@@ -10,10 +10,11 @@ import typer
 
 from ...modules.formats.corpus import read_corpus
 from ...modules.formats.inputs import with_siblings
-from ...modules.formats.output import replacing
+from ...modules.formats.output import Inputs, replacing
 from ...modules.formats.sources import input_files
 from .arguments import (
     MAX_UNPACKED_MIB,
+    ClusterAddress,
     Columns,
     Encoding,
     EntitySet,
@@ -22,6 +23,7 @@ from .arguments import (
     PipelineName,
     Settings,
     TextColumn,
+    WorkerCount,
     format_options,
     load_application,
     pairs,
@@ -73,7 +75,10 @@ def evaluate(
     pipeline: PipelineName,
     corpora: Corpora,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the scores; as JSON if .json.")] = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Saves a page with every mistake; only the scores if .json or .txt."),
+    ] = None,
     metrics: Annotated[
         list[str] | None,
         typer.Option("--metric", metavar="NAME", help="Such as strict, lenient, muc, ace, word, diff, or all."),
@@ -81,6 +86,8 @@ def evaluate(
     given: Annotated[
         Literal["text", "tokens", "entities"], typer.Option(help="What the pipeline gets of the corpus.")
     ] = "tokens",
+    workers: WorkerCount = 1,
+    cluster: ClusterAddress = None,
     settings: Settings = None,
     mapping: LabelMapping = None,
     input_format: InputFormat = None,
@@ -93,14 +100,25 @@ def evaluate(
     """Score a pipeline against gold annotations, by the metrics that fit what it writes and what the corpus holds."""
     options = format_options(encoding, columns, text_column, entity_set, max_unpacked)
     app = load_application(pipeline, settings)
+    is_page = report and report.suffix.lower() not in (".json", ".txt")
+    if report:
+        Inputs(with_siblings(input_files(corpora))).protect(report)
     with progress_bar() as progress:
         docs = counted(read_corpus(corpora, input_format, options), "Documents", progress)
-        evaluation = app.evaluate(docs, labels=pairs("--map", mapping), metrics=metrics, given=given)
+        evaluation = app.evaluate(
+            docs,
+            labels=pairs("--map", mapping),
+            metrics=metrics,
+            given=given,
+            report=report if is_page else None,
+            workers=workers,
+            cluster=cluster,
+        )
     report_notes(options.notes)
     in_json, in_table = json.dumps(evaluation.as_dict(), indent=2), _table(evaluation)
     print(in_json if as_json else in_table)
-    if report:
-        with replacing(report, with_siblings(input_files(corpora))) as stream:
+    if report and not is_page:
+        with replacing(report) as stream:
             stream.write(f"{in_json if report.suffix.lower() == '.json' else in_table}\n".encode())
 
 

@@ -21,9 +21,7 @@ class HtmlPage(Format):
     media_type = "text/html"
 
     def encode(self, doc: Document) -> bytes:
-        # Without a "<", nothing in the data can end its element.
-        data = viewer_json(doc).replace(b"<", rb"\u003c")
-        return b'<script type="application/json" class="document">%b</script>\n' % data
+        return embedded(viewer_json(doc), "document")
 
     def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
         before, after = page_around("showEmbeddedDocuments();")
@@ -31,6 +29,11 @@ class HtmlPage(Format):
         stream.write(b'<main id="viewer"></main>\n')
         super().write(parts, stream)
         stream.write(after)
+
+
+def embedded(json: bytes, kind: str) -> bytes:
+    # Without a "<", nothing in the data can end its element.
+    return b'<script type="application/json" class="%b">%b</script>\n' % (kind.encode(), json.replace(b"<", rb"\u003c"))
 
 
 def notebook_view(doc: Document) -> str:

@@ -1,0 +1,78 @@
+"""The `diff-score` module."""
+
+from collections import Counter, defaultdict
+from typing import Annotated, Any
+
+from ...pipeline import ABSENT, GOLD, Document, Layer
+from .comparison import EntityEvaluator, one_to_one, overlapping_pairs
+from .evaluator import Counts, Evaluator, percent, precision_recall
+from .labels import canonical
+
+_Row = tuple[int, int, dict[str, Any]]
+_CORRECT, _PARTIAL = 3, 2
+"""The weights of pairs whose features agree. Other pairs weigh 2 less."""
+
+
+class TwoSets(Evaluator):
+    """Compares any two annotation sets."""
+
+    key_set: Annotated[str, "The set with the gold, or with the first annotator's work."] = GOLD
+    response_set: Annotated[str, "The set that is compared with it."] = ""
+    types: Annotated[tuple[str, ...], "The annotation types to compare. By default, the entities."] = ()
+
+    def layers(self, doc: Document, set_name: str) -> list[Layer]:
+        wanted = set(map(canonical, self.types or doc.entity_types))
+        return [layer for layer in doc.layers(set_name) if canonical(layer.type) in wanted]
+
+
+class DiffScore(TwoSets, EntityEvaluator):
+    """Scores as GATE's AnnotationDiff does: strict, lenient and their average, over pairs made one to one."""
+
+    features: Annotated[tuple[str, ...], "The gold features that must agree; `*` for all."] = ()
+
+    metric = "diff"
+    headline = "f1_average"
+
+    def count(self, doc: Document) -> Counts:
+        counts: Counts = Counter()
+        names: dict[str, str] = {}
+        sides: dict[str, tuple[list[_Row], list[_Row]]] = defaultdict(lambda: ([], []))
+        for side, (what, set_name) in enumerate((("gold", self.key_set), ("predicted", self.response_set))):
+            for layer in self.layers(doc, set_name):
+                counts[what, layer.type] = len(layer)
+                features = layer.feature_dicts(None if "*" in self.features else self.features)
+                type = names.setdefault(canonical(layer.type), layer.type)
+                sides[type][side].extend(zip(*layer.lists()[:2], features, strict=True))
+        for type, rows in sides.items():
+            weights = _paired(*(sorted(own, key=lambda row: row[:2]) for own in rows))
+            counts["correct", type], counts["partial", type] = weights[_CORRECT], weights[_PARTIAL]
+        return counts
+
+    def figures(self, tally: Counter[str]) -> dict[str, Any]:
+        figures: dict[str, Any] = {}
+        paired = tally["correct"] + tally["partial"]
+        for mode, right in (("strict", tally["correct"]), ("lenient", paired)):
+            rates = (percent(right, total) if total else 100.0 for total in (tally["predicted"], tally["gold"]))
+            figures |= {f"{name}_{mode}": value for name, value in precision_recall(*rates).items()}
+        for name in ("precision", "recall", "f1"):
+            figures[f"{name}_average"] = (figures[f"{name}_strict"] + figures[f"{name}_lenient"]) / 2
+        counts = {"missing": tally["gold"] - paired, "spurious": tally["predicted"] - paired}
+        return figures | {"correct": tally["correct"], "partial": tally["partial"]} | counts
+
+
+def _paired(keys: list[_Row], responses: list[_Row]) -> Counter[int]:
+    """How many pairs of each weight GATE keeps. It prefers a pair by its weight less that of all its rivals."""
+    weights: dict[tuple[int, int], int] = {}
+    of_key, of_response = [0] * len(keys), [0] * len(responses)
+    for key, response in overlapping_pairs(keys, responses):
+        wanted, given = keys[key][2], responses[response][2]
+        agrees = not wanted or all(_equal(value, given.get(name, ABSENT)) for name, value in wanted.items())
+        weights[key, response] = weight = 2 * agrees + (keys[key][:2] == responses[response][:2])
+        of_key[key] += weight
+        of_response[response] += weight
+    ranked = sorted(weights, key=lambda pair: (of_key[pair[0]] + of_response[pair[1]] - 3 * weights[pair], pair))
+    return Counter(weights[pair] for pair in one_to_one(ranked))
+
+
+def _equal(one: Any, other: Any) -> bool:
+    return type(one) is type(other) and one == other

@@ -1,0 +1,100 @@
+"""Workers on a Dask cluster."""
+
+import logging
+import pickle
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from ...modules.formats.base import import_extra
+from ...pipeline import MargentError
+from ...pipeline.version import VERSION
+from .executors import VALUES, Pickled, Shared, Value, WorkerDied, Workers
+
+distributed = import_extra("distributed", "distributed", "a cluster")
+CONNECT_SECONDS = 10
+
+
+class Cluster(Workers):
+    is_remote = True
+
+    def __init__(self, address: str) -> None:
+        super().__init__()
+        self._address, self._size, self._counted_at = address, 0, 0.0
+        place = {"scheduler_file" if address.endswith(".json") else "address": address}
+        try:
+            if "scheduler_file" in place:
+                open(address).close()  # Dask would wait for it for ever.
+            self._client = distributed.Client(**place, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise MargentError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        if not self._client.nthreads():
+            logging.getLogger("margent").warning("The cluster has no workers yet. Waiting for one.")
+
+    @property
+    def size(self) -> int:  # pyright: ignore[reportIncompatibleVariableOverride]
+        """Workers come and go."""
+        if not self._size or monotonic() - self._counted_at > 2:
+            with suppress(Exception):  # A lost scheduler is reported by the tasks.
+                self._size, self._counted_at = max(sum(self._client.nthreads().values()), 1), monotonic()
+        return self._size
+
+    def share(self, value: Value) -> Shared[Value]:
+        """As a plug-in, which the scheduler also gives to the workers that join later."""
+        shared = super().share(value)
+        plugin = _Sharing(shared.key, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        self._client.register_plugin(plugin, name=shared.key)
+        return shared
+
+    def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
+        future: Future[Value] = Future()
+        future.set_running_or_notify_cancel()
+        try:
+            # Pickled here, as Dask would search the arguments for its own objects.
+            task = self._client.submit(_run, VERSION, pickle.dumps((fn, args, kwargs)), pure=False)
+        except Exception as error:
+            raise self._lost(error) from error
+
+        def finish(task: Any) -> None:
+            try:
+                future.set_result(pickle.loads(task.result()))
+            except distributed.KilledWorker:
+                future.set_exception(WorkerDied("its worker died"))
+            except (CancelledError, distributed.comm.CommClosedError) as error:
+                future.set_exception(self._lost(error))
+            except BaseException as error:
+                future.set_exception(error)
+            finally:
+                task.release()
+
+        task.add_done_callback(finish)
+        return future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        with suppress(Exception), self._client:
+            for key in self.shared if self._client.status == "running" else ():
+                self._client.unregister_worker_plugin(key)
+        super().shutdown()
+
+    def _lost(self, error: BaseException) -> MargentError:
+        return MargentError(f"the Dask scheduler at {self._address} is gone or gave up the work: {error}")
+
+
+class _Sharing(distributed.WorkerPlugin):
+    def __init__(self, key: str, pickled: bytes) -> None:
+        self._key, self._pickled = key, pickled
+
+    def setup(self, worker: Any) -> None:
+        VALUES.setdefault(self._key, Pickled(self._pickled))
+
+    def teardown(self, worker: Any) -> None:
+        VALUES.pop(self._key, None)
+
+
+def _run(version: str, message: bytes) -> bytes:
+    if version != VERSION:
+        raise MargentError(f"a worker has Margent {VERSION}, but the job was started with {version}")
+    function, args, kwargs = pickle.loads(message)
+    return pickle.dumps(function(*args, **kwargs), pickle.HIGHEST_PROTOCOL)
