@@ -28,7 +28,13 @@ Corpus = str | Path | Iterable[str | Path | Document]
 class Application:
     """A loaded pipeline. Several threads may use one at once, and it can be sent to another process."""
 
-    def __init__(self, pipeline: str | Path, params: Mapping[str, Any] | None = None, models: Models = "all", folder: Path = Path()) -> None:
+    def __init__(
+        self,
+        pipeline: str | Path,
+        params: Mapping[str, Any] | None = None,
+        models: Models = "all",
+        folder: Path = Path(),
+    ) -> None:
         """`load` is the usual way. `models="existing"` or `"none"` leaves named models out, for `train` to fit.
 
         Paths in the first two arguments are relative to `folder`.

@@ -20,6 +20,7 @@ for command in (
     running.run,
     learning.train,
     learning.evaluate,
+    experimenting.experiment,
     semantics.semantics,
     semantics.neighbours,
     converting.convert,

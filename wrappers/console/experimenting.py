@@ -34,7 +34,15 @@ def experiment(
     started, params, kept = time.perf_counter(), pairs("--set", settings), pairs("--only", only)
     with progress_bar() as progress:
         results = run_experiment(
-            file, output, data=data, params=params, only=kept, fresh=fresh, workers=workers, cluster=cluster, progress=progress
+            file,
+            output,
+            data=data,
+            params=params,
+            only=kept,
+            fresh=fresh,
+            workers=workers,
+            cluster=cluster,
+            progress=progress,
         )
     print(printable(str(results)), flush=True)
     report_notes(results.notes)

@@ -106,7 +106,10 @@ class Plan:
 
     def rows(self) -> list[Row]:
         return [
-            Row(dict(zip(self.factors, labels, strict=True)), {k: v for own, label in zip(self.factors.values(), labels, strict=True) for k, v in own[label].items()})
+            Row(
+                dict(zip(self.factors, labels, strict=True)),
+                {k: v for own, label in zip(self.factors.values(), labels, strict=True) for k, v in own[label].items()},
+            )
             for labels in product(*self.factors.values())
         ]
 

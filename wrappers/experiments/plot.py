@@ -4,14 +4,14 @@ from math import ceil, floor, log10
 from typing import Any
 
 from lxml import etree
-from lxml.builder import ElementMaker
+from lxml.builder import ElementMaker  # pyright: ignore[reportMissingImports]
 
 from .plan import OVERALL
 from .results import Column, Results
 from .tables import heading, label, published_for
 
 _SVG = "http://www.w3.org/2000/svg"
-_svg: Any = ElementMaker(namespace=_SVG, nsmap={None: _SVG})  # pyright: ignore[reportArgumentType, reportCallIssue]
+_svg: Any = ElementMaker(namespace=_SVG, nsmap={None: _SVG})
 _TOP, _ROW, _PANEL, _GAP, _LETTER = 64, 22, 190, 26, 7.2
 _OURS, _THEIRS, _FAINT = "#2457d6", "#c2571a", "#596273"
 
@@ -22,7 +22,9 @@ def as_svg(results: Results) -> str:
     left = 30 + _LETTER * max(len(label(row)) for row in results.rows)
     title, bottom = f"{results.plan.name}: {results.plan.metrics[0]}", _TOP + _ROW * len(results.rows)
     width, height = max(left + len(columns) * (_PANEL + _GAP), 30 + 9 * len(title), 420), bottom + 54
-    root = _shape("svg", width=width, height=height, viewBox=f"0 0 {width} {height}", font_family="sans-serif", font_size=12)
+    root = _shape(
+        "svg", width=width, height=height, viewBox=f"0 0 {width} {height}", font_family="sans-serif", font_size=12
+    )
     root.extend([_shape("title", title), _shape("rect", width="100%", height="100%", fill="white")])
     root.append(_shape("text", title, x=14, y=24, font_size=14, font_weight="bold"))
     for place, row in enumerate(results.rows):
@@ -51,11 +53,15 @@ def _panel(results: Results, column: Column, left: float, bottom: float) -> list
     shapes.append(_shape("rect", x=left, y=_TOP, width=_PANEL, height=bottom - _TOP, fill="#f5f6f8"))
     for tick in ticks:
         shapes.append(_shape("line", x1=at(tick), x2=at(tick), y1=_TOP, y2=bottom, stroke="#dcdfe6"))
-        shapes.append(_shape("text", f"{tick:g}", x=at(tick), y=bottom + 15, text_anchor="middle", fill=_FAINT, font_size=11))
+        shapes.append(
+            _shape("text", f"{tick:g}", x=at(tick), y=bottom + 15, text_anchor="middle", fill=_FAINT, font_size=11)
+        )
     for place, (score, low, high, *theirs) in enumerate(rows):
         y = _TOP + _ROW * (place + 0.5)
         shapes.append(_shape("line", x1=at(low), x2=at(high), y1=y, y2=y, stroke=_OURS, stroke_width=1.5))
-        shapes += (_shape("circle", cx=at(own), cy=y, r=3.5, fill="white", stroke=_THEIRS, stroke_width=1.5) for own in theirs)
+        shapes += (
+            _shape("circle", cx=at(own), cy=y, r=3.5, fill="white", stroke=_THEIRS, stroke_width=1.5) for own in theirs
+        )
         shapes.append(_shape("circle", _shape("title", f"{score:.2f}"), cx=at(score), cy=y, r=4, fill=_OURS))
     return shapes
 

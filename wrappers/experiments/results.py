@@ -73,7 +73,9 @@ class Outcome:
 
     def _figures(self, column: Column, metric: str | None = None) -> Any:
         metric = metric or self._plan.metrics[0]
-        return np.array([[run["parts"][column[1]]["figures"][metric] for run in runs] for runs in self._runs[column[0]]])
+        return np.array(
+            [[run["parts"][column[1]]["figures"][metric] for run in runs] for runs in self._runs[column[0]]]
+        )
 
     def _resamples(self, column: Column) -> Any:
         if column[0] == OVERALL:

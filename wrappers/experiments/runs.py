@@ -15,7 +15,7 @@ from ...modules.evaluation.excerpts import excerpt, fold, passages
 from ...modules.evaluation.labels import relabel
 from ...modules.evaluation.scoring import Evaluation, scored_counts
 from ...modules.evaluation.significance import resampled
-from ...pipeline import Document, InputError, Module, Pipeline, PipelineError
+from ...pipeline import Document, InputError, Module, Pipeline, PipelineError, Trainable
 from ...pipeline.errors import unknown
 from ...pipeline.pipeline import Step
 from ...pipeline.training import train_pipeline
@@ -52,10 +52,18 @@ class _Start:
 
 def perform(run: Run) -> dict[str, Any]:
     start, whole = _start(run), _loaded(run.packed).pipeline
-    supplied = [own for step in start.steps for inner in step.walk() if isinstance(m := inner.module, Module) for own in m.outputs]
+    supplied = [
+        own
+        for step in start.steps
+        for inner in step.walk()
+        if isinstance(m := inner.module, Module)
+        for own in m.outputs
+    ]
     rest = Pipeline(whole.steps[run.shared_steps :], whole.name, whole.params, [*whole.expects, *supplied])
     with ExitStack() as folders:
-        steps, seconds = _trained(rest, start.parts["train"], run, folders)
+        can_train = any(isinstance(step.module, Trainable) and step.module.can_train for step in rest.walk())
+        is_trained = rest.untrained or (can_train and run.corpus.train)
+        steps, seconds = _trained(rest, start.parts["train"], run, folders) if is_trained else (rest.steps, 0.0)
         pipeline = Pipeline([*start.steps, *steps], whole.name, whole.params, whole.expects)
         parts = {part: _scored(pipeline, pickle.loads(start.parts[part]), run) for part in run.corpus.parts_scored}
     return {"seconds": seconds + start.seconds, "parts": parts}
@@ -81,7 +89,7 @@ def _start(run: Run) -> _Start:
         parts["train"], parts["folds"] = map(pickle.dumps, sides)
     whole = app.pipeline
     first = Pipeline(whole.steps[: run.shared_steps], whole.name, whole.params, whole.expects)
-    steps, seconds = _trained(first, parts["train"], run, folders)
+    steps, seconds = _trained(first, parts["train"], run, folders) if first.untrained else (first.steps, 0.0)
     if steps:
         docs, started = pickle.loads(parts["train"]), thread_time()
         docs = list(map(Pipeline(steps, expects=whole.expects).process, docs))
@@ -92,8 +100,6 @@ def _start(run: Run) -> _Start:
 
 def _trained(pipeline: Pipeline, pickled: bytes, run: Run, folders: ExitStack) -> tuple[list[Step], float]:
     """Its steps with their models, and the CPU time that training took."""
-    if not pipeline.untrained:
-        return pipeline.steps, 0.0
     if not (docs := pickle.loads(pickled)):
         raise InputError(f"'{pipeline.name}' must be trained, but the corpus '{run.corpus.name}' has no 'train' files")
     folder = Path(folders.enter_context(TemporaryDirectory(dir=run.scratch, ignore_cleanup_errors=True)))

@@ -83,7 +83,14 @@ class _Variant:
 
 class _Study:
     def __init__(
-        self, plan: Plan, data: Path, folder: Path, pool: Workers, scratch: str | None, progress: Progress | None, fresh: bool
+        self,
+        plan: Plan,
+        data: Path,
+        folder: Path,
+        pool: Workers,
+        scratch: str | None,
+        progress: Progress | None,
+        fresh: bool,
     ) -> None:
         self._plan, self._data_folder, self._folder, self._pool, self._scratch = plan, data, folder, pool, scratch
         self._progress, self._fresh = progress or (lambda *_: None), fresh
@@ -174,7 +181,16 @@ class _Study:
                 self._shared[name] = self._pool.share(self.data[name].read(self.notes))
             starts = [start for start in variant.starts if users[name, fold, start] > 1]
             start = fingerprint(self._shared[name].key, fold, starts)
-            run = Run(start, len(starts), variant.packed, variant.corpus, self._shared[name], fold, self._plan.metrics, self._scratch)
+            run = Run(
+                start,
+                len(starts),
+                variant.packed,
+                variant.corpus,
+                self._shared[name],
+                fold,
+                self._plan.metrics,
+                self._scratch,
+            )
             waiting.append((key, run))
         waiting.sort(key=lambda item: (item[1].corpus.name, item[1].start))
         running: dict[Future[Any], tuple[str, Run]] = {}
@@ -193,7 +209,8 @@ class _Study:
                     waiting.append((key, run))
                     continue
                 if error:
-                    error.add_note(f"in the run of {' '.join(variant.row.labels.values()) or variant.pipeline} on {variant.corpus.name}")
+                    row = " ".join(variant.row.labels.values()) or variant.pipeline
+                    error.add_note(f"in the run of {row} on {variant.corpus.name}")
                     raise error
                 self._done[key], left = future.result(), left - 1
                 with replacing(self._folder / f"{key}.json") as stream:

@@ -131,8 +131,22 @@ def as_latex(results: Results) -> str:
     for title, table, text_columns, legend in sections(results):
         header, *rows = (" & ".join(map(plain, row)) + r" \\" for row in table)
         layout = "l" * text_columns + "r" * (len(table[0]) - text_columns)
-        lines += [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{layout}}}", r"\hline", header, r"\hline", *rows]
-        lines += [r"\hline", r"\end{tabular}", rf"\caption{{{plain(f'{title}. {legend}'.strip())}}}", r"\end{table}", ""]
+        lines += [
+            r"\begin{table}",
+            r"\centering",
+            rf"\begin{{tabular}}{{{layout}}}",
+            r"\hline",
+            header,
+            r"\hline",
+            *rows,
+        ]
+        lines += [
+            r"\hline",
+            r"\end{tabular}",
+            rf"\caption{{{plain(f'{title}. {legend}'.strip())}}}",
+            r"\end{table}",
+            "",
+        ]
     return "\n".join(lines)
 
 
@@ -149,7 +163,18 @@ def as_csv(results: Results) -> str:
                 seconds = row.seconds(None if column[0] == OVERALL else column[0])
                 p_value = None if place or row is first else row.p_value(first, column)
                 spread = [None] * 3 if place else [*row.interval(column), row.seed_deviation(column)]
-                lines.append([*_labels(row), *column, metric, row.score(column, metric), "; ".join(theirs), seconds, *spread, p_value])
+                lines.append(
+                    [
+                        *_labels(row),
+                        *column,
+                        metric,
+                        row.score(column, metric),
+                        "; ".join(theirs),
+                        seconds,
+                        *spread,
+                        p_value,
+                    ]
+                )
     return _csv(lines)
 
 
