@@ -12,6 +12,8 @@ BUILT_IN = {
         "rule-ner": "ner.rule_ner:RuleNer",
         "sequence-ner": "ner.sequence_ner:SequenceNer",
         "transformer-ner": "ner.transformer_ner:TransformerNer",
+        "classifier-ner": "ner.classifier_ner:ClassifierNer",
+        "interpolate": "ner.interpolate:Interpolate",
         "merge": "ner.merge:Merge",
         "topics": "semantics.topics:Topics",
         "filter": "utilities.editing:Filter",

@@ -72,3 +72,7 @@ class Trainable(Module):
     @abstractmethod
     def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
         """Saves a model trained on `docs` to the given path, and returns counts that the user should see."""
+
+    def run_after_fitting(self, docs: Sequence[Document], progress: Progress) -> list[Document]:
+        """Annotates the documents that it was fitted on, for later modules to learn from."""
+        return list(map(self.run, docs))

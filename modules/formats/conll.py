@@ -62,7 +62,7 @@ class Conll(Format):
         tokens, notes = doc.layer("Token"), self.options.notes
         mentions = align(doc.entities, tokens, notes)
         self.note("tokens whose white space was written as '_'", sum(len(word.split()) != 1 for word in tokens.texts()))
-        tags = encode([m._replace(type=" ".join(m.type.split()) or "_") for m in mentions], len(tokens), "BIO")
+        tags = encode([m._replace(type=" ".join(m.type.split()) or "_") for m in mentions], len(tokens), "BIO-2")
         rows = [f"{'_'.join(word.split()) or '_'}\t{tag}\n" for word, tag in zip(tokens.texts(), tags, strict=True)]
         bounds = sentence_bounds(tokens, doc.layer("Sentence"), mentions, notes)
         sentences = ("".join(rows[first:stop]) + "\n" for first, stop in pairwise(bounds))

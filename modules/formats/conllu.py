@@ -68,7 +68,7 @@ class Conllu(Format):
             return b""
         starts, ends, _ = tokens.lists()
         mentions = align(doc.entities, tokens, notes)
-        tags = encode(mentions, len(tokens), "BIO") if doc.entity_types else [None] * len(tokens)
+        tags = encode(mentions, len(tokens), "BIO-2") if doc.entity_types else [None] * len(tokens)
         gaps = [text[end:start] for end, start in zip(ends, [*starts[1:], len(text)], strict=True)]
         gaps[-1] = gaps[-1] if gaps[-1] not in ("", " ") else " " if not gaps[-1] else "\0"
         forms = [_cell(word) for word in tokens.texts()]

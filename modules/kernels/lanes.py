@@ -61,10 +61,10 @@ def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 @_intrinsic
 def load(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """`array[row, column : column + LANES]` of a float32 or int16 matrix."""
+    """`array[row, column : column + LANES]` of a float32, int16 or int8 matrix."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        values = builder.load(_pointer(context, builder, array, *arguments), align=2)
+        values = builder.load(_pointer(context, builder, array, *arguments), align=1)
         return values if array.dtype == types.float32 else builder.sitofp(values, _VECTOR)
 
     return _lanes(array, types.intp, types.intp), generate

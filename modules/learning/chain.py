@@ -39,13 +39,13 @@ class Trellis(NamedTuple):
     path: Array
 
 
-def make_chain(transitions: Array, allowed: Array) -> Chain:
-    """Both arguments have n + 2 rows and n columns."""
+def make_chain(transitions: Array) -> Chain:
+    """`transitions` are the n + 2 rows and n columns of `scores`."""
     labels = transitions.shape[1]
     shape = (labels + 2, padded(labels))
     chain = Chain(labels, aligned_zeros(shape), aligned_zeros(shape), aligned_zeros(shape))
     chain.scores[:] = -np.inf
-    chain.scores[:, :labels] = np.where(allowed, transitions, -np.inf)
+    chain.scores[:, :labels] = transitions
     chain.factors[:] = np.exp(chain.scores)
     chain.factors_back[:labels, :labels] = chain.factors[:labels, :labels].T
     return chain
@@ -153,14 +153,36 @@ def backward(chain: Chain, trellis: Trellis, first: int, length: int) -> None:
 
 
 @compiled
-def path_probability(chain: Chain, trellis: Trellis, first: int, last: int, last_label: int) -> float:
-    """P(tokens first..last-1 have their labels in `path`, and token `last` has `last_label`).
+def run_probability(chain: Chain, trellis: Trellis, length: int, first: int, last: int, low: int, joins: Array) -> float:
+    """P(tokens first..last are one whole run of the k labels from `low` on).
 
-    `forward` and `backward` must both have reached `last`.
+    Label low + j continues a run after low + i if joins[i, j], which is k by k. `forward` must have reached last + 1
+    and `backward` first. Overwrites the emissions.
     """
-    label = trellis.path[first] if first < last else last_label
-    weight = np.float64(trellis.alpha[first, label])
-    for t in range(first + 1, last + 1):
-        previous, label = label, trellis.path[t] if t < last else last_label
-        weight *= np.float64(chain.factors[previous, label]) * trellis.potentials[t, label] * trellis.scales[t]
-    return weight * trellis.beta[last, label] / row_dot(trellis.alpha, trellis.beta, last)
+    inside, probability = trellis.emissions, 0.0
+    for t in range(first, min(last + 2, length)):
+        before, total = trellis.alpha if t == first else inside, 0.0
+        for j in range(len(joins)):
+            joined = np.float32(0.0)
+            for i in range(len(joins) if t else 0):
+                joined += before[t - 1, low + i] * chain.factors[low + i, low + j] * joins[i, j]
+            joined *= trellis.potentials[t, low + j] * trellis.scales[t]
+            inside[t, low + j] = trellis.alpha[t, low + j] - joined if t == first else joined
+            total += inside[t, low + j] * trellis.beta[t, low + j]
+        if t >= last:  # The runs that reach `last`, less those that go on.
+            probability += (total if t == last else -total) / row_dot(trellis.alpha, trellis.beta, t)
+    return probability
+
+
+@compiled
+def normalise_locally(chain: Chain, trellis: Trellis, length: int) -> None:
+    """Turns the model into a MEMM, whose steps p(y[t] | y[t-1], x) each sum to 1.
+
+    A step's normaliser depends on the label before it, so it is taken from that label's emission.
+    """
+    fill_potentials(chain, trellis, length)
+    for t in range(1, length):
+        for block in range(0, chain.labels, LANES):
+            store(trellis.beta, t, block, _product(trellis.potentials, t, chain.factors_back, block, chain.labels))
+        for i in range(chain.labels - 1):
+            trellis.emissions[t - 1, i] -= np.log(trellis.beta[t, i] / trellis.beta[t, chain.labels - 1])

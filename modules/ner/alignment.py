@@ -32,6 +32,28 @@ def align(entities: Sequence[Annotation], tokens: Layer, counts: Counter[str]) -
     return sorted(mentions)
 
 
+def at_level(entities: Sequence[Annotation], level: int) -> list[Annotation]:
+    """Level 1 is the entities that hold no other, level 2 those that hold only level 1, and so on.
+
+    Of two with one span, the one that was added first holds the other.
+    """
+    found, open_entities = [], []
+
+    def close() -> None:
+        entity, height = open_entities.pop()
+        found.extend([entity] * (height == level))
+        if open_entities:
+            open_entities[-1][1] = max(open_entities[-1][1], height + 1)
+
+    for entity in sorted(entities, key=lambda entity: (entity.start, -entity.end, entity.id)):
+        while open_entities and open_entities[-1][0].end < entity.end:
+            close()
+        open_entities.append([entity, 1])
+    while open_entities:
+        close()
+    return sorted(found)
+
+
 def sentence_bounds(tokens: Layer, sentences: Layer, mentions: Sequence[Mention], counts: Counter[str]) -> list[int]:
     """The token positions at which sentences start and stop, from 0 to the token count, never inside a mention."""
     starts = tokens.spans[0]

@@ -23,7 +23,11 @@ class Merge(Module):
         "regex",
         "gazetteer",
         "rule-ner",
+        "transformer-ner",
+        "vote",
+        "interpolate",
         "sequence-ner",
+        "classifier-ner",
     )
 
     outputs = ("*",)

@@ -1,13 +1,16 @@
-"""Entities as one tag per token (`B-PER`, `I-PER`, `O`), and back."""
+"""Entities as one tag per token (`B-PER`, `I-PER`, `O`), and back: the segment representations."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..kernels.compiler import Array
 
-Encoding = Literal["BILOU", "BIO"]
+Encoding = Literal["IO", "IOU", "BIO-1", "BIO-2", "BIOU", "IEO-1", "IEO-2", "IEOU", "BIEO", "BILOU"]
+"""B begins, E or L ends and U is a whole entity. With -1, B or E appears only where two of one type touch."""
 OUTSIDE = "O"
 
 
@@ -19,13 +22,20 @@ class Mention(NamedTuple):
     type: str
 
 
-def encode(mentions: Iterable[Mention], length: int, encoding: Encoding) -> list[str]:
-    """The mentions must not overlap."""
-    tags = [OUTSIDE] * length
+def encode(mentions: Iterable[Mention], length: int, encoding: Encoding, bounds: Container[int] = ()) -> list[str]:
+    """The mentions must be in order and not overlap. They do not touch across one of the `bounds`."""
+    tags, previous = [OUTSIDE] * length, None
+    begin, end = "B" if "B" in encoding else "I", "L" if "L" in encoding else "E" if "E" in encoding else "I"
     for first, stop, type in mentions:
-        tags[first:stop] = [f"B-{type}", *[f"I-{type}"] * (stop - first - 1)]
-        if encoding == "BILOU":
-            tags[stop - 1] = f"U-{type}" if stop - first == 1 else f"L-{type}"
+        tags[first:stop] = [f"I-{type}"] * (stop - first)
+        if encoding.endswith("-1"):
+            if previous == (first, type) and first not in bounds:
+                tags[first - 1], tags[first] = f"{end}-{type}" if end != "I" else tags[first - 1], f"{begin}-{type}"
+        elif stop - first == 1:
+            tags[first] = f"{'U' if 'U' in encoding else begin if begin != 'I' else end}-{type}"
+        else:
+            tags[first], tags[stop - 1] = f"{begin}-{type}", f"{end}-{type}"
+        previous = stop, type
     return tags
 
 
@@ -47,30 +57,33 @@ def decode(tags: Sequence[str]) -> Iterator[Mention]:
 
 
 class Labels:
-    """The numbered tags of a model. `O` is the last."""
+    """The numbered tags of a model: those of each type together, and `O` last."""
 
     def __init__(self, types: Sequence[str], encoding: Encoding) -> None:
         self.types = list(types)
         self.encoding: Encoding = encoding
-        self.tags = [f"{prefix}-{type}" for type in types for prefix in encoding.replace("O", "")] + [OUTSIDE]
+        self.prefixes = encoding.partition("-")[0].replace("O", "")
+        self.tags = [f"{prefix}-{type}" for type in types for prefix in self.prefixes] + [OUTSIDE]
         self.numbers = {tag: number for number, tag in enumerate(self.tags)}
 
     def allowed(self) -> Array:
         """Which label may follow which, with the start and stop rows of a `Chain`. Both ends act like `O`."""
-        follows = [[self._may_follow(before, tag) for tag in self.tags] for before in (*self.tags, OUTSIDE)]
-        return np.array([*follows, [self._may_follow(tag, OUTSIDE) for tag in self.tags]])
+        steps = _steps(self.encoding)
+        follows = [[(a[0], b[0], a[2:] == b[2:]) in steps for b in self.tags] for a in (*self.tags, OUTSIDE)]
+        return np.array([*follows, [row[-1] for row in follows[:-1]]])
 
-    def table(self) -> Array:
-        """Per label: the type's number if the label opens an entity, and the label that could extend one that
-        ends here. Each is -1 otherwise."""
-        rows = []
-        for tag in self.tags:
-            could_go_on = self.encoding == "BIO" and tag != OUTSIDE
-            opened = self.types.index(tag[2:]) if tag[0] in "BU" else -1
-            rows.append((opened, self.numbers[f"I-{tag[2:]}"] if could_go_on else -1))
-        return np.array(rows, np.int32)
+    def joins(self) -> Array:
+        """[prefix, next prefix]: 1 if two such tags of one type belong to one entity."""
+        counts = [[len(list(decode([f"{a}-X", f"{b}-X"]))) for b in self.prefixes] for a in self.prefixes]
+        return (np.array(counts) == 1).astype(np.float32)
 
-    def _may_follow(self, before: str, tag: str) -> bool:
-        if tag[0] in "IL":
-            return before[0] in "BI" and before[2:] == tag[2:]
-        return self.encoding == "BIO" or before[0] not in "BI"
+
+@cache
+def _steps(encoding: Encoding) -> set[tuple[str, str, bool]]:
+    """Each (prefix, next prefix, whether the type stays) that `encode` can give."""
+    steps = {(OUTSIDE, OUTSIDE, True)}
+    for types, lengths in product(product("XY", repeat=3), product((1, 2, 4), repeat=3)):
+        edges = np.cumsum([1, *lengths]).tolist()
+        tags = encode(map(Mention, edges, edges[1:], types), edges[-1] + 1, encoding)
+        steps.update((a[0], b[0], a[2:] == b[2:]) for a, b in pairwise(tags))
+    return steps

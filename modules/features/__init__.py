@@ -1,0 +1,1 @@
+"""What a model sees of each token: the children of `<features>`, and the keys that stand for their values."""

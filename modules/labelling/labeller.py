@@ -1,0 +1,77 @@
+"""Runs a `LabelModel` over documents."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ...pipeline import Document
+from ..kernels.compiler import Array, kernel
+from ..learning.chain import backward, fill_potentials, forward, row_dot, viterbi
+from .model import LabelModel
+from .scoring import Spans, Tagger, Workspace, make_tagger, make_workspace, score, sequence_stop
+
+
+class TaggingKernel:
+    """A kernel of (codes, tokens, sentences, given, tagger, work, out), compiled for each type of weights."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.by_size = {2: kernel(function), 4: kernel(function)}
+
+
+class Labeller:
+    """Several threads may use one at once."""
+
+    def __init__(self, model: LabelModel) -> None:
+        self.features = model.features
+        self.tagger = make_tagger(model)
+        self._weight_size = model.weights.itemsize
+        self._idle: list[Workspace] = []
+
+    def labels(self, doc: Document) -> Array:
+        """Each token's label on the best path."""
+        self.run(_best_labels, doc, labels := np.empty(len(doc.layer("Token")), np.int32))
+        return labels
+
+    def marginals(self, doc: Document) -> Array:
+        """[token, label]"""
+        self.run(_marginals, doc, found := np.empty((len(doc.layer("Token")), self.tagger.chain.labels), np.float32))
+        return found
+
+    def run(self, tagging: TaggingKernel, doc: Document, out: Any) -> Any:
+        try:
+            work = self._idle.pop()
+        except IndexError:
+            work = make_workspace(self.tagger)
+        tokens, sentences, given = doc.layer("Token").spans, doc.layer("Sentence").spans, self.features.given_keys(doc)
+        result = tagging.by_size[self._weight_size](doc.codes, tokens, sentences, given, self.tagger, work, out)
+        self._idle.append(work)
+        return result
+
+
+@TaggingKernel
+def _best_labels(codes: Array, tokens: Spans, sentences: Spans, given: Array, tagger: Tagger, work: Workspace, out: Array) -> None:
+    first = edge = 0
+    while first < len(out):
+        stop, edge = sequence_stop(tokens[0], first, sentences, edge)
+        score(codes, tokens, given, first, stop, tagger, work)
+        viterbi(tagger.chain, work.trellis, stop - first)
+        for token in range(first, stop):
+            out[token] = work.trellis.path[token - first]
+        first = stop
+
+
+@TaggingKernel
+def _marginals(codes: Array, tokens: Spans, sentences: Spans, given: Array, tagger: Tagger, work: Workspace, out: Array) -> None:
+    first, edge, trellis = 0, 0, work.trellis
+    while first < len(out):
+        stop, edge = sequence_stop(tokens[0], first, sentences, edge)
+        score(codes, tokens, given, first, stop, tagger, work)
+        fill_potentials(tagger.chain, trellis, stop - first)
+        forward(tagger.chain, trellis, stop - first)
+        backward(tagger.chain, trellis, 0, stop - first)
+        for t in range(stop - first):
+            total = row_dot(trellis.alpha, trellis.beta, t)
+            for label in range(out.shape[1]):
+                out[first + t, label] = trellis.alpha[t, label] * trellis.beta[t, label] / total
+        first = stop

@@ -1,0 +1,93 @@
+"""Reads entities and their confidences off the best path, in compiled code."""
+
+from typing import Any
+
+import numpy as np
+
+from ...pipeline import Document
+from ..kernels.compiler import Array, compiled, kernel
+from ..labelling.labeller import TaggingKernel
+from ..labelling.scoring import Spans, Tagger, Workspace, score, sequence_stop
+from ..learning.chain import Chain, Trellis, backward, fill_potentials, forward, run_probability, viterbi
+from .entities import add_entities
+
+_CONFIDENCES = [step / 10_000 for step in range(10_001)]
+
+
+def room_for_entities(doc: Document) -> Array:
+    """Kernels write a row of (type, start, end, confidence in 1/10,000) for each."""
+    return np.empty((len(doc.layer("Token")), 4), np.int32)
+
+
+def add_found(doc: Document, found: Array, types: tuple[str, ...], source: str) -> None:
+    doc.entity_types.update(types)
+    by_type: dict[int, tuple[list[int], list[int], list[Any]]] = {}
+    for number, start, end, confidence in found.tolist():
+        starts, ends, confidences = by_type.get(number) or by_type.setdefault(number, ([], [], []))
+        starts.append(start)
+        ends.append(end)
+        confidences.append(_CONFIDENCES[confidence])
+    for number, (starts, ends, confidences) in by_type.items():
+        add_entities(doc, types[number], starts, ends, {"confidence": confidences, "source": [source] * len(starts)})
+
+
+@compiled
+def _read_entities(chain: Chain, trellis: Trellis, joins: Array, starts: Array, ends: Array, found: Array) -> int:
+    """Returns how many rows of `found` it wrote. `joins` is `Labels.joins`."""
+    path, length, outside, first, stop = trellis.path, len(starts), chain.labels - 1, 0, len(starts)
+    viterbi(chain, trellis, length)
+    while first < length and path[first] == outside:
+        first += 1
+    if first == length:
+        return 0
+    while path[stop - 1] == outside:
+        stop -= 1
+    fill_potentials(chain, trellis, length)
+    forward(chain, trellis, min(stop + 1, length))
+    backward(chain, trellis, first, length)
+    count, prefixes = 0, len(joins)
+    while first < stop:
+        last = first
+        if path[first] != outside:
+            type = path[first] // prefixes
+            low = type * prefixes
+            while last + 1 < stop and 0 <= path[last + 1] - low < prefixes and path[last + 1] != outside:
+                if not joins[path[last] - low, path[last + 1] - low]:
+                    break
+                last += 1
+            confidence = run_probability(chain, trellis, length, first, last, low, joins)
+            found[count, 0], found[count, 1], found[count, 2] = type, starts[first], ends[last]
+            found[count, 3] = np.int32(min(confidence, 1.0) * 10_000 + 0.5) if confidence > 0 else 0
+            count += 1
+        first = last + 1
+    return count
+
+
+@TaggingKernel
+def find_entities(
+    codes: Array, tokens: Spans, sentences: Spans, given: Array, tagger: Tagger, work: Workspace, out: tuple
+) -> int:
+    """`out` is `Labels.joins` and the room for entities. Returns how many it found."""
+    (starts, ends), (joins, found) = tokens, out
+    count = first = edge = 0
+    while first < len(starts):
+        stop, edge = sequence_stop(starts, first, sentences, edge)
+        score(codes, tokens, given, first, stop, tagger, work)
+        count += _read_entities(tagger.chain, work.trellis, joins, starts[first:stop], ends[first:stop], found[count:])
+        first = stop
+    return count
+
+
+@kernel
+def entities_of_scores(scores: Array, tokens: Spans, sentences: Spans, chain: Chain, trellis: Trellis, out: tuple) -> int:
+    """As `find_entities`, from scores[token, label]."""
+    (starts, ends), (joins, found) = tokens, out
+    count = first = edge = 0
+    while first < len(starts):
+        stop, edge = sequence_stop(starts, first, sentences, edge)
+        for token in range(first, stop):
+            for label in range(chain.labels):
+                trellis.emissions[token - first, label] = scores[token, label]
+        count += _read_entities(chain, trellis, joins, starts[first:stop], ends[first:stop], found[count:])
+        first = stop
+    return count

@@ -1,0 +1,56 @@
+"""Turns documents with gold entities into labelled sequences, and trains on them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...pipeline import GOLD, Document, ModelError
+from ...pipeline.module import Progress
+from ..features.feature_set import Features
+from ..kernels.compiler import Array
+from ..labelling.fitting import Learner, Tokens, fit_model, folds
+from ..labelling.model import LabelModel
+from .alignment import align, at_level, sentence_bounds
+from .tags import Encoding, Labels, encode
+
+MAX_TYPES = 256
+
+
+class Corpus:
+    def __init__(self, docs: Sequence[Document], features: Features, encoding: Encoding, level: int) -> None:
+        self.counts: Counter[str] = Counter()
+        tags: list[str] = []
+        bounds, self._document_stops = [0], []
+        for doc in docs:
+            tokens, entities = doc.layer("Token"), doc.entities_in(GOLD)
+            mentions = align(at_level(entities, level) if level else entities, tokens, self.counts)
+            own_bounds = sentence_bounds(tokens, doc.layer("Sentence"), mentions, self.counts)
+            bounds += (len(tags) + stop for stop in own_bounds[1:])
+            tags += encode(mentions, len(tokens), encoding, set(own_bounds))
+            self._document_stops.append(len(tags))
+            self.counts["entities"] += len(mentions)
+        self.counts.update(sentences=len(bounds) - 1, tokens=len(tags))
+        self.labels = Labels(sorted({tag[2:] for tag in set(tags)} - {""}), encoding)
+        if not tags or not (self.labels.types or level > 1):
+            raise ModelError(f"the corpus has no entities to learn from: none is in the annotation set '{GOLD}'")
+        if len(self.labels.types) > MAX_TYPES:
+            raise ModelError(f"the corpus has {len(self.labels.types)} entity types; at most {MAX_TYPES} can be learned")
+        self._features, self._tokens = features, Tokens.of(docs, bounds, features)
+        self._gold = np.array([self.labels.numbers[tag] for tag in tags], np.int32)
+
+    def fit(self, learner: Learner, task: str, progress: Progress, sequences: Array | None = None) -> LabelModel:
+        """On all sequences, or those of a mask."""
+        tokens, kept = (self._tokens, slice(None)) if sequences is None else self._tokens.only(sequences)
+        gold, allowed = self._gold[kept], self.labels.allowed()
+        classes = (gold // len(self.labels.prefixes) + 1) % (len(self.labels.types) + 1)
+        progress(task, 0, learner.steps)
+        return fit_model(tokens, gold, allowed, self._features, learner, lambda done: progress(task, done, learner.steps), classes)
+
+    def cross_validation(self, learner: Learner, parts: int, progress: Progress) -> Iterator[tuple[LabelModel, list[Array]]]:
+        """Each model, with a mask per document of the tokens that it did not see."""
+        if (count := len(self._tokens.bounds) - 1) < 2:
+            raise ModelError("cross-validation needs at least two sentences")
+        for number, fold in enumerate(folds(count, parts), 1):
+            model = self.fit(learner, f"Cross-validating, part {number} of {parts}", progress, ~fold)
+            yield model, np.split(np.repeat(fold, np.diff(self._tokens.bounds)), self._document_stops[:-1])
