@@ -28,17 +28,30 @@ def train_pipeline(
     folder.absolute().parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".training-", dir=folder if folder.is_dir() else folder.absolute().parent) as name:
         staging = Path(name)
-        for number, step in enumerate(pipeline.steps, 1):
-            module = step.module
-            if step is waiting[0] and isinstance(module, Trainable):
-                model = staging / f"{number}-{step.name}{module.model_suffix}"
-                counts.update(module.fit(docs, model, progress))
-                new_models[id(waiting.pop(0))] = model.name
-                if not waiting:
-                    break
-                module = module.replace(model=model)
-            assert isinstance(module, Module)
-            docs = list(map(module.run, docs))
+        numbers = {
+            id(step): n for n, step in enumerate((s for s in pipeline.walk() if isinstance(s.module, Module)), 1)
+        }
+
+        def fit_all(steps: Sequence[Step], docs: Sequence[Document]) -> list[Module]:
+            modules = []
+            for step in steps:
+                module, is_fitted = step.module, bool(waiting) and step is waiting[0]
+                assert isinstance(module, Module)
+                if is_fitted and isinstance(module, Trainable):
+                    model = staging / f"{numbers[id(step)]}-{step.name}{module.model_suffix}"
+                    counts.update(module.fit(docs, model, progress) - counts)  # Each module counts the same corpus.
+                    new_models[id(waiting.pop(0))] = model.name
+                    module = module.replace(model=model) if waiting else module
+                elif waiting and any(inner is waiting[0] for inner in step.walk()):
+                    module = type(module)(*fit_all(step.parts, [doc.copy() for doc in docs]), **module.given)
+                modules.append(module)
+                if waiting and is_fitted and isinstance(module, Trainable):
+                    docs = module.run_after_fitting(docs, progress)
+                elif waiting:
+                    docs = list(map(module.run, docs))
+            return modules
+
+        fit_all(pipeline.steps, docs)
         save_pipeline(pipeline, staging, bundled, new_models)
         (staging / SUMMARY_FILE).write_text(json.dumps(counts, indent=2) + "\n", encoding="utf-8")
         for file in sorted((f for f in staging.rglob("*") if f.is_file()), key=lambda f: f == staging / PIPELINE_FILE):
@@ -54,10 +67,6 @@ def _steps_to_fit(pipeline: Pipeline) -> list[Step]:
         if any(isinstance(step.module, Trainable) for step in pipeline.walk()):
             raise ModelError(f"every module of '{pipeline.name}' has its model already; --retrain fits them anew")
         raise ModelError(f"'{pipeline.name}' has no module that can be trained; start from the pipeline 'crf'")
-    for step in steps:
-        if not any(step is outer for outer in pipeline.steps):
-            cause = f"<{step.name}> is inside another module; train it in a pipeline of its own and include that"
-            raise ModelError(cause, step.file, step.line)
     return list(steps)
 
 

@@ -112,7 +112,9 @@ class PreviousAppearance(TokenFeature):
         type_keys, type_of_tag = _entity_types(tuple(tags))
         words = span_keys(doc.codes, *doc.layer("Token").spans, lowercase=True)
         counts = np.zeros((len(words) + 1, len(type_keys)), np.int32)
-        _majority(words, type_of_tag[codes], self.scope == "before", empty_table(len(words)), counts, type_keys, keys[0])
+        _majority(
+            words, type_of_tag[codes], self.scope == "before", empty_table(len(words)), counts, type_keys, keys[0]
+        )
 
 
 class DocumentValue(TokenFeature):
@@ -167,7 +169,9 @@ def _entity_types(tags: tuple[Any, ...]) -> tuple[Array, Array]:
     """The keys of the types, with "no entity" last, and each tag's type."""
     types = [str(tag).partition("-")[2] for tag in tags]
     distinct = [*sorted(set(types) - {""})[:_MOST_VALUES], ""]
-    return value_keys(distinct), np.array([distinct.index(type) if type in distinct else len(distinct) - 1 for type in types])
+    return value_keys(distinct), np.array(
+        [distinct.index(type) if type in distinct else len(distinct) - 1 for type in types]
+    )
 
 
 @kernel
@@ -176,12 +180,16 @@ def _mark(firsts: Array, stops: Array, values: Array, order: Array, keys: Array)
         for token in range(firsts[span], stops[span]):
             for row in range(len(keys)):
                 if keys[row, token] == 0:
-                    keys[row, token] = values[span] ^ np.uint64((token == firsts[span]) + 2 * (token == stops[span] - 1))
+                    keys[row, token] = values[span] ^ np.uint64(
+                        (token == firsts[span]) + 2 * (token == stops[span] - 1)
+                    )
                     break
 
 
 @kernel
-def _majority(words: Array, types: Array, only_before: bool, table: Array, counts: Array, of: Array, keys: Array) -> None:
+def _majority(
+    words: Array, types: Array, only_before: bool, table: Array, counts: Array, of: Array, keys: Array
+) -> None:
     """A tie goes to an entity type. A word that occurs nowhere else has no value."""
     size = 0
     for token in range(len(words)):

@@ -72,7 +72,9 @@ def make_lexicon(listed: Sequence[WordTable], dense: Sequence[WordTable], subwor
             joined[rows[id(table.keys)][::-1], first:stop] = table.values[::-1]
         return joined
 
-    pieces = (_first_places(subwords.keys, 1), subwords.values) if subwords else (empty_table(0), np.zeros((0, 0), "i1"))
+    pieces = (
+        (_first_places(subwords.keys, 1), subwords.values) if subwords else (empty_table(0), np.zeros((0, 0), "i1"))
+    )
     return Lexicon(*tables, side_by_side(listed, np.int32), side_by_side(dense, np.int8), *pieces)
 
 

@@ -15,7 +15,7 @@ from .base import DenseFeature, ListedFeature
 from .lexicon import VECTOR_RMS, VECTOR_UNIT, WordTable, word_keys
 
 if TYPE_CHECKING:
-    from ..semantics.space import Space
+    pass
 
 SUBWORDS = "subword vectors"
 """The kind of model file that `<subwords>` reads."""
@@ -32,7 +32,9 @@ class _KeyedSpace:
 
     def table(self, values: Array) -> WordTable:
         """Of the first words, if there are fewer values."""
-        return WordTable(self.keys if len(values) == len(self.keys) else self.keys[: len(values)], self.space.lowercase, values)
+        return WordTable(
+            self.keys if len(values) == len(self.keys) else self.keys[: len(values)], self.space.lowercase, values
+        )
 
 
 _in_use: WeakValueDictionary[tuple[Path, int], _KeyedSpace] = WeakValueDictionary()
@@ -122,15 +124,14 @@ class Subwords(DenseFeature):
 
     def table(self) -> WordTable:
         from ..learning.storage import load_model
-        from ..semantics.space import unpack_words
 
         arrays = load_model(self.vectors, SUBWORDS)[1]
-        pieces, vectors = unpack_words(arrays["pieces"]), arrays["vectors"][:, : self.dimensions]
+        pieces, vectors = arrays["keys"], arrays["vectors"][:, : self.dimensions]
         if vectors.shape[1] % LANES or vectors.shape[1] < (self.dimensions or 0):
             raise PipelineError(f"'dimensions' must be a multiple of {LANES}, at most {arrays['vectors'].shape[1]}")
         if len(pieces) != len(vectors) or vectors.dtype != np.int8:
             raise ModelError("the table is damaged: its vectors do not fit its subwords", self.vectors)
-        return WordTable(word_keys(pieces, lowercase=False), False, np.ascontiguousarray(vectors))
+        return WordTable(pieces, False, np.ascontiguousarray(vectors))
 
 
 def standardised(vectors: Array) -> Array:

@@ -120,7 +120,10 @@ class Tokens:
         if not dimensions(lexicon):
             return np.zeros((1, 0), np.float32), np.zeros(len(self.starts), np.int32)
         _, firsts, words = np.unique(self.word_keys(lowercase=False), return_index=True, return_inverse=True)
-        vectors, rows = np.empty((len(firsts), dimensions(lexicon)), np.float32), self._type_keys(features, lexicon, firsts)[1]
+        vectors, rows = (
+            np.empty((len(firsts), dimensions(lexicon)), np.float32),
+            self._type_keys(features, lexicon, firsts)[1],
+        )
         word_vectors(self.codes, self.starts[firsts], self.ends[firsts], characters(), lexicon, rows, vectors)
         return vectors, words.astype(np.int32)
 

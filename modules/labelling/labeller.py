@@ -50,7 +50,9 @@ class Labeller:
 
 
 @TaggingKernel
-def _best_labels(codes: Array, tokens: Spans, sentences: Spans, given: Array, tagger: Tagger, work: Workspace, out: Array) -> None:
+def _best_labels(
+    codes: Array, tokens: Spans, sentences: Spans, given: Array, tagger: Tagger, work: Workspace, out: Array
+) -> None:
     first = edge = 0
     while first < len(out):
         stop, edge = sequence_stop(tokens[0], first, sentences, edge)
@@ -62,7 +64,9 @@ def _best_labels(codes: Array, tokens: Spans, sentences: Spans, given: Array, ta
 
 
 @TaggingKernel
-def _marginals(codes: Array, tokens: Spans, sentences: Spans, given: Array, tagger: Tagger, work: Workspace, out: Array) -> None:
+def _marginals(
+    codes: Array, tokens: Spans, sentences: Spans, given: Array, tagger: Tagger, work: Workspace, out: Array
+) -> None:
     first, edge, trellis = 0, 0, work.trellis
     while first < len(out):
         stop, edge = sequence_stop(tokens[0], first, sentences, edge)

@@ -41,7 +41,9 @@ class LabelModel:
         for at, table in self.learned.items():
             arrays |= {f"words {at}": table.keys, f"values {at}": table.values}
         learned = [[at, table.lowercase] for at, table in self.learned.items()]
-        save_model(file, kind, {**facts, "algorithm": self.algorithm, "learned": learned, **self.features.describe()}, arrays)
+        save_model(
+            file, kind, {**facts, "algorithm": self.algorithm, "learned": learned, **self.features.describe()}, arrays
+        )
 
     @classmethod
     def load(cls, file: Path, kind: str, declared: Features | None = None) -> tuple["LabelModel", dict[str, Any]]:
@@ -51,7 +53,11 @@ class LabelModel:
             from ..ner.tags import Labels
 
             allowed = Labels(description["types"], description["encoding"]).allowed()
-            arrays |= {"group_sizes": arrays["column_sizes"], "vector_weights": np.zeros((0, 16), "f4"), "output": np.zeros((0, 16), "f4")}
+            arrays |= {
+                "group_sizes": arrays["column_sizes"],
+                "vector_weights": np.zeros((0, 16), "f4"),
+                "output": np.zeros((0, 16), "f4"),
+            }
             arrays["transitions"] = np.where(allowed, arrays["transitions"], -np.inf)
             description |= {"algorithm": "crf", "learned": []}
         try:
@@ -61,7 +67,10 @@ class LabelModel:
                     "restore them, or run margent train --retrain"
                 )
             features = declared or Features.from_description(description)
-            learned = {at: WordTable(arrays[f"words {at}"], lower, arrays[f"values {at}"]) for at, lower in description["learned"]}
+            learned = {
+                at: WordTable(arrays[f"words {at}"], lower, arrays[f"values {at}"])
+                for at, lower in description["learned"]
+            }
             parts = (arrays[name] for name in _ARRAYS)
             model = cls(features, description["algorithm"], *parts, learned, features.lexicon(learned))  # pyright: ignore[reportCallIssue]
             is_whole = model._is_whole()

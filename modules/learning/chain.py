@@ -153,7 +153,9 @@ def backward(chain: Chain, trellis: Trellis, first: int, length: int) -> None:
 
 
 @compiled
-def run_probability(chain: Chain, trellis: Trellis, length: int, first: int, last: int, low: int, joins: Array) -> float:
+def run_probability(
+    chain: Chain, trellis: Trellis, length: int, first: int, last: int, low: int, joins: Array
+) -> float:
     """P(tokens first..last are one whole run of the k labels from `low` on).
 
     Label low + j continues a run after low + i if joins[i, j], which is k by k. `forward` must have reached last + 1

@@ -20,7 +20,10 @@ def train_by_lbfgs(
 ) -> Learned:
     """As in CRFsuite, a feature has weights only for the labels that it occurs with."""
     design, labels = Design(examples), allowed.shape[1]
-    support, trellis = np.flatnonzero(observed_sums(design, examples.labels, labels)), make_trellis(longest(examples), labels)
+    support, trellis = (
+        np.flatnonzero(observed_sums(design, examples.labels, labels)),
+        make_trellis(longest(examples), labels),
+    )
     model = Learned(np.zeros((design.shape[1], labels), np.float32), np.full(allowed.shape, -np.inf))
     places = np.unravel_index(support, model.weights.shape)
 
@@ -49,7 +52,9 @@ def train_by_crfsuite(examples: Examples, label_count: int, l1: float, l2: float
     import pycrfsuite
 
     trainer = pycrfsuite.Trainer("lbfgs", {"c1": l1, "c2": l2, "max_iterations": iterations}, verbose=False)  # pyright: ignore[reportAttributeAccessIssue]
-    for items, labels in zip(crfsuite_sequences(examples), np.split(examples.labels, examples.bounds[1:-1]), strict=True):
+    for items, labels in zip(
+        crfsuite_sequences(examples), np.split(examples.labels, examples.bounds[1:-1]), strict=True
+    ):
         trainer.append(items, list(map(str, labels)))
     with TemporaryDirectory() as folder:
         trainer.train(file := str(Path(folder, "model")))

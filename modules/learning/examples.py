@@ -99,7 +99,9 @@ class Design:
 
 
 @compiled
-def sum_rows(examples: Examples, first: int, length: int, vectors: Array, words: Array, weights: Array, sums: Array) -> None:
+def sum_rows(
+    examples: Examples, first: int, length: int, vectors: Array, words: Array, weights: Array, sums: Array
+) -> None:
     """sums[t] = the weights that token first + t sees. Its vector is vectors[words[t]]."""
     sums[:length] = 0
     for t in range(length):

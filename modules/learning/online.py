@@ -30,6 +30,8 @@ _SEQUENCES_PER_STEP = 4
 """For the weights that every token uses: those of transitions, vectors and the output layer."""
 _VECTOR_RATE = 0.8
 _MASKS = 1024
+_COMMON = 0.01
+_FIRST_SPREAD = 0.1
 
 
 class Tensor(NamedTuple):
@@ -75,8 +77,12 @@ def train_online(
     rows, width, dimensions = row_count(examples), padded(hidden or labels), examples.vectors.shape[1]
     output = aligned_zeros((width + 1 if hidden else 0, padded(labels)))
     output[:-1, :labels] = random.normal(0, width**-0.5, output[:-1, :labels].shape)
+    weights = aligned_zeros((rows, width))
+    if hidden:  # The units must differ from the start, but noise in the weights of rare features would never go.
+        common = np.flatnonzero(np.bincount(examples.features.ravel() + 1)[1:] > len(examples.labels) * _COMMON)
+        weights[common] = random.normal(0, _FIRST_SPREAD, (len(common), width))
     training = Training(
-        _tensor(aligned_zeros((rows, width)), rows - examples.sparse_rows),
+        _tensor(weights, rows - examples.sparse_rows),
         _tensor(chain.scores, len(chain.scores)),
         _tensor(output, len(output)),
         rate,

@@ -79,7 +79,9 @@ def find_entities(
 
 
 @kernel
-def entities_of_scores(scores: Array, tokens: Spans, sentences: Spans, chain: Chain, trellis: Trellis, out: tuple) -> int:
+def entities_of_scores(
+    scores: Array, tokens: Spans, sentences: Spans, chain: Chain, trellis: Trellis, out: tuple
+) -> int:
     """As `find_entities`, from scores[token, label]."""
     (starts, ends), (joins, found) = tokens, out
     count = first = edge = 0

@@ -31,7 +31,9 @@ class Interpolate(Module):
             return
         if len(encodings := {member.labels.encoding for member in members}) > 1:
             raise PipelineError(f"its recognisers need one encoding, but have {' and '.join(sorted(encodings))}")
-        labels = Labels(sorted({type for member in members for type in member.labels.types}), members[0].labels.encoding)
+        labels = Labels(
+            sorted({type for member in members for type in member.labels.types}), members[0].labels.encoding
+        )
         self.outputs, self._joins = tuple(labels.types), labels.joins()
         self._chain = make_chain(np.where(labels.allowed(), 0, -np.inf))
         self._members = {

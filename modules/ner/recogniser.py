@@ -33,7 +33,7 @@ class Recogniser(Trainable):
     ] = None
     folds: Annotated[
         int | None,
-        f"Later modules train on predictions cross-validated in this many parts. With `tags-to` {_STACKING_FOLDS}, else 1.",
+        f"Later modules train on its predictions, cross-validated in so many parts: {_STACKING_FOLDS} with `tags-to`.",
         Range(1, 20),
     ] = None
     iterations: Annotated[int, "The most steps of L-BFGS, GIS or the SVM.", Range(1, 100_000)] = 100

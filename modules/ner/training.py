@@ -35,7 +35,9 @@ class Corpus:
         if not tags or not (self.labels.types or level > 1):
             raise ModelError(f"the corpus has no entities to learn from: none is in the annotation set '{GOLD}'")
         if len(self.labels.types) > MAX_TYPES:
-            raise ModelError(f"the corpus has {len(self.labels.types)} entity types; at most {MAX_TYPES} can be learned")
+            raise ModelError(
+                f"the corpus has {len(self.labels.types)} entity types; at most {MAX_TYPES} can be learned"
+            )
         self._features, self._tokens = features, Tokens.of(docs, bounds, features)
         self._gold = np.array([self.labels.numbers[tag] for tag in tags], np.int32)
 
@@ -45,9 +47,13 @@ class Corpus:
         gold, allowed = self._gold[kept], self.labels.allowed()
         classes = (gold // len(self.labels.prefixes) + 1) % (len(self.labels.types) + 1)
         progress(task, 0, learner.steps)
-        return fit_model(tokens, gold, allowed, self._features, learner, lambda done: progress(task, done, learner.steps), classes)
+        return fit_model(
+            tokens, gold, allowed, self._features, learner, lambda done: progress(task, done, learner.steps), classes
+        )
 
-    def cross_validation(self, learner: Learner, parts: int, progress: Progress) -> Iterator[tuple[LabelModel, list[Array]]]:
+    def cross_validation(
+        self, learner: Learner, parts: int, progress: Progress
+    ) -> Iterator[tuple[LabelModel, list[Array]]]:
         """Each model, with a mask per document of the tokens that it did not see."""
         if (count := len(self._tokens.bounds) - 1) < 2:
             raise ModelError("cross-validation needs at least two sentences")

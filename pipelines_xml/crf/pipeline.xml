@@ -1,12 +1,14 @@
 <!-- Untrained: margent train crf CORPUS -o FOLDER -->
 <pipeline name="crf">
   <param name="language" value="en"/>
+  <param name="algorithm" value="crf"/>
+  <param name="trainer" value=""/>
   <param name="encoding" value="BILOU"/>
   <param name="epochs" value="12"/>
   <param name="seed" value="0"/>
   <tokenizer language="${language}"/>
   <sentence-splitter language="${language}"/>
-  <sequence-ner algorithm="crf" encoding="${encoding}" epochs="${epochs}" seed="${seed}">
+  <sequence-ner algorithm="${algorithm}" trainer="${trainer}" encoding="${encoding}" epochs="${epochs}" seed="${seed}">
     <features window="2">
       <word/>
       <word lowercase="true"/>

@@ -7,20 +7,20 @@ import pytest
 from margent.modules.kernels.compiler import kernel
 from margent.modules.kernels.lanes import aligned_zeros
 from margent.modules.learning import chain as inference
-from margent.modules.learning.crf_training import gradient
+from margent.modules.learning.crf import gradient
 
 CASES = [(labels, length, seed) for labels, length in [(3, 1), (5, 5), (16, 2), (18, 3)] for seed in range(3)]
 
 
 @kernel
-def decode(chain, trellis, length, probabilities):
+def decode(chain, trellis, length, joins, probabilities):
     inference.viterbi(chain, trellis, length)
     inference.fill_potentials(chain, trellis, length)
     inference.forward(chain, trellis, length)
     inference.backward(chain, trellis, 0, length)
     for first in range(length):
         for last in range(first, length):
-            probabilities[first, last] = inference.path_probability(chain, trellis, first, last, trellis.path[last])
+            probabilities[first, last] = inference.run_probability(chain, trellis, length, first, last, 0, joins)
 
 
 @kernel
@@ -35,7 +35,8 @@ def random_model(labels, length, seed):
     emissions, transitions = random.normal(0, 2, (length, labels)), random.normal(0, 1, (labels + 2, labels))
     trellis = inference.make_trellis(length, labels)
     trellis.emissions[:, :labels] = emissions
-    return emissions, np.where(allowed, transitions, -np.inf), inference.make_chain(transitions, allowed), trellis
+    transitions = np.where(allowed, transitions, -np.inf)
+    return emissions, transitions, inference.make_chain(transitions), trellis
 
 
 def every_path(emissions, transitions):
@@ -50,12 +51,15 @@ def every_path(emissions, transitions):
 def test_the_best_path_and_its_marginals(labels, length, seed):
     emissions, transitions, chain, trellis = random_model(labels, length, seed)
     paths, probabilities = every_path(emissions, transitions)
-    found = np.zeros((length, length))
-    decode(chain, trellis, length, found)
+    found, joins = np.zeros((length, length)), np.array([[0, 1], [seed % 2, 1]], np.float32)
+    decode(chain, trellis, length, joins, found)
     best = paths[probabilities.argmax()]
     assert trellis.path.tolist() == best.tolist()
+    joined = np.pad(np.pad(joins, (0, labels - 2))[paths[:, :-1], paths[:, 1:]], [(0, 0), (1, 1)]) == 1
     for first, last in itertools.combinations_with_replacement(range(length), 2):
-        agree = (paths == best)[:, first : last + 1].all(1)
+        agree = (
+            (paths[:, first] < 2) & joined[:, first + 1 : last + 1].all(1) & ~joined[:, first] & ~joined[:, last + 1]
+        )
         assert found[first, last] == pytest.approx(probabilities[agree].sum(), abs=1e-4)
 
 

@@ -1,15 +1,14 @@
 import itertools
 from collections import Counter
+from typing import get_args
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from margent.modules.labelling import scoring
 from margent.modules.learning import storage
-from margent.modules.ner import fitting, tagging
-from margent.modules.ner.alignment import align
-from margent.modules.ner.model import WEIGHT_UNIT, SequenceModel, row_counts
-from margent.modules.ner.tags import decode, encode
+from margent.modules.ner.alignment import align, at_level
+from margent.modules.ner.tags import Encoding, Labels, Mention, decode, encode
 from margent.pipeline import Document, ModelError
 from margent.wrappers import Application
 from seqeval.metrics.sequence_labeling import get_entities
@@ -20,8 +19,41 @@ from support import SHARED, labelled, needs_shared
 def test_tags_are_read_as_seqeval_reads_them_and_survive_encoding(tags):
     mentions = list(decode(tags))
     assert [(type, first, stop - 1) for first, stop, type in mentions] == get_entities(tags)
-    for encoding in ("BIO", "BILOU"):
+    for encoding in ("BIO-2", "BILOU"):
         assert list(decode(encode(mentions, len(tags), encoding))) == mentions
+
+
+@pytest.mark.parametrize("encoding", get_args(Encoding))
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(1, 4), st.sampled_from("XY")), max_size=6))
+def test_each_encoding_round_trips_and_gives_only_allowed_steps(encoding, layout):
+    mentions, stop = [], 0
+    for gap, length, type in layout:
+        is_ambiguous = encoding in ("IO", "IOU") and mentions and mentions[-1].type == type
+        mentions.append(Mention(first := stop + (gap or bool(is_ambiguous)), stop := first + length, type))
+    tags, labels = encode(mentions, stop + 1, encoding), Labels("XY", encoding)
+    assert list(decode(tags)) == mentions
+    assert all(labels.allowed()[step] for step in itertools.pairwise([-2, *map(labels.numbers.get, tags)]))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "expected"),
+    list(
+        zip(
+            get_args(Encoding),
+            ["IIIIOI", "IIIUOU", "IIIBOI", "BIIBOB", "BIIUOU", "IIEIOI", "IIEEOE", "IIEUOU", "BIEBOB", "BILUOU"],
+            strict=True,
+        )
+    ),
+)
+def test_the_encodings_follow_their_definitions(encoding, expected):
+    tags = encode([Mention(0, 3, "X"), Mention(3, 4, "X"), Mention(5, 6, "X")], 6, encoding)
+    assert "".join(tag[0] for tag in tags) == expected
+
+
+def test_nested_entities_are_sorted_into_levels_from_the_inside():
+    doc = Document("Bank of New York Trust in Ohio")
+    spans = [doc.add(*span) for span in [("C", 0, 22), ("B", 0, 16), ("A", 8, 16), ("Outer", 26, 30), ("In", 26, 30)]]
+    assert [[e.type for e in at_level(spans, n)] for n in (1, 2, 3, 4)] == [["A", "In"], ["B", "Outer"], ["C"], []]
 
 
 def test_gold_spans_are_aligned_to_tokens_and_every_change_is_counted():
@@ -32,32 +64,6 @@ def test_gold_spans_are_aligned_to_tokens_and_every_change_is_counted():
     assert list(counts.values()) == [1, 1, 1]
 
 
-@pytest.mark.parametrize("encoding", ["BILOU", "BIO"])
-def test_entities_and_confidences_equal_those_from_enumerating_the_saved_model(corpus, tmp_path, encoding):
-    app = Application.load("crf", encoding=encoding, epochs=1).train(corpus, tmp_path / "model")
-    model = SequenceModel.load(app.pipeline.modules[2].model)
-    doc = app.annotate("Zork York visited Acme")
-    sizes, labels = row_counts(model.features, model.column_sizes), model.labels
-    first_rows = dict(zip(model.keys.tolist(), np.cumsum(sizes) - sizes, strict=True))
-    emissions = np.zeros((4, len(labels.tags)))
-    for token, keys in enumerate(fitting._keys_of([doc], np.array([0, 4]), model.features).tolist()):
-        for key, reach in zip(keys, model.features.reach, strict=True):
-            for seer in range(max(token - reach, 0), min(token + reach + 1, 4)) if key in first_rows else ():
-                emissions[seer, :-1] += model.weights[first_rows[key] + seer - token + reach] * WEIGHT_UNIT
-    steps, weights = np.where(labels.allowed(), model.transitions, -np.inf), {}
-    for path in itertools.product(range(len(labels.tags)), repeat=4):
-        score = emissions[range(4), path].sum() + steps[(-2, *path[:-1]), path].sum() + steps[-1, path[-1]]
-        if score > -np.inf:
-            weights[tuple(decode([labels.tags[label] for label in path]))] = np.exp(score)
-    best, (starts, ends) = max(weights, key=weights.get), doc.layer("Token").spans
-    assert best and [(e.start, e.end, e.type) for e in doc.entities] == [
-        (starts[f], ends[s - 1], t) for f, s, t in best
-    ]
-    for entity, mention in zip(doc.entities, best, strict=True):
-        expected = sum(weight for mentions, weight in weights.items() if mention in mentions) / sum(weights.values())
-        assert entity.features["confidence"] == pytest.approx(expected, abs=2e-4)
-
-
 def test_the_same_seed_gives_the_same_model(corpus, tmp_path):
     def trained(seed, name):
         return Application.load("crf", seed=seed).train(corpus, tmp_path / name).pipeline.modules[2].model.read_bytes()
@@ -66,7 +72,7 @@ def test_the_same_seed_gives_the_same_model(corpus, tmp_path):
 
 
 def test_results_do_not_change_when_the_type_cache_starts_again(english, monkeypatch):
-    monkeypatch.setattr(tagging, "CACHE_BYTES", 0)
+    monkeypatch.setattr(scoring, "CACHE_BYTES", 0)
     text = " ".join(f"Mr. Novak{n} met Ada Lovelace in Prague{n}." for n in range(9000))
 
     def result(app):
