@@ -102,7 +102,8 @@ class PreviousAppearance(TokenFeature):
     """The entity type that an earlier recogniser most often gave this word elsewhere in the document."""
 
     name: Annotated[str, "The Token feature that the earlier recogniser wrote with `tags-to`."]
-    scope: Annotated[Literal["document", "before"], "Which other occurrences count."] = "document"
+    distance: Annotated[int, "Occurrences more tokens away do not count.", Range(1, 1_000_000)] = 1000
+    only_before: Annotated[bool, "Later occurrences do not count."] = False
 
     def load(self) -> None:
         self.inputs = (f"Token.{self.name}",)
@@ -112,9 +113,8 @@ class PreviousAppearance(TokenFeature):
         type_keys, type_of_tag = _entity_types(tuple(tags))
         words = span_keys(doc.codes, *doc.layer("Token").spans, lowercase=True)
         counts = np.zeros((len(words) + 1, len(type_keys)), np.int32)
-        _majority(
-            words, type_of_tag[codes], self.scope == "before", empty_table(len(words)), counts, type_keys, keys[0]
-        )
+        reach = self.distance, 0 if self.only_before else min(self.distance, len(words))
+        _majority(words, type_of_tag[codes], reach, empty_table(len(words)), counts, type_keys, keys[0])
 
 
 class DocumentValue(TokenFeature):
@@ -187,22 +187,21 @@ def _mark(firsts: Array, stops: Array, values: Array, order: Array, keys: Array)
 
 
 @kernel
-def _majority(
-    words: Array, types: Array, only_before: bool, table: Array, counts: Array, of: Array, keys: Array
-) -> None:
-    """A tie goes to an entity type. A word that occurs nowhere else has no value."""
-    size = 0
-    for token in range(len(words)):
-        slot = slot_of(table, words[token])
-        if value_at(table, slot) == 0:
-            size += 1
-            put(table, slot, words[token], size)
-        words[token] = value_at(table, slot)
-        counts[words[token], types[token]] += not only_before
-    for token in range(len(words)):
+def _majority(words: Array, types: Array, reach: tuple, table: Array, counts: Array, of: Array, keys: Array) -> None:
+    """Over the tokens within `reach`, back and ahead. A tie goes to an entity type; a lone word gets no value."""
+    size, (back, ahead) = 0, reach
+    for token in range(-ahead, len(words)):
+        if token + ahead < len(words):
+            slot = slot_of(table, words[token + ahead])
+            if value_at(table, slot) == 0:
+                size += 1
+                put(table, slot, words[token + ahead], size)
+            words[token + ahead] = value_at(table, slot)
+            counts[words[token + ahead], types[token + ahead]] += 1
+        if token > back:
+            counts[words[token - back - 1], types[token - back - 1]] -= 1
         most = 0
-        for type in range(len(of)):
-            count = counts[words[token], type] - (type == types[token] and not only_before)
+        for type in range(len(of) if token >= 0 else 0):
+            count = counts[words[token], type] - (type == types[token])
             if count > most:
                 most, keys[token] = count, of[type]
-        counts[words[token], types[token]] += only_before

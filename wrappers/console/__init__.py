@@ -7,7 +7,7 @@ import sys
 import typer
 
 from ...pipeline import MargentError
-from . import converting, experimenting, inspecting, learning, running, semantics, serving, tracing, viewing
+from . import converting, experimenting, explaining, inspecting, learning, running, semantics, serving, tracing, viewing
 from .terminal import printable
 
 cli = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     converting.convert,
     viewing.view,
     serving.serve,
+    explaining.explain,
     tracing.trace,
     inspecting.check,
     inspecting.modules,

@@ -11,12 +11,13 @@ from margent.modules.labelling.model import WEIGHT_UNIT
 from margent.modules.learning import crf
 from margent.modules.learning.examples import Design, Examples
 from margent.modules.learning.online import train_online
+from margent.modules.ner.explanation import Explainer
 from margent.modules.ner.tags import Encoding, decode
 from margent.modules.semantics.space import Space
 from margent.pipeline import Document, PipelineError
 from margent.wrappers import Application
 from scipy.special import logsumexp
-from support import labelled
+from support import labelled, margent
 
 SEGMENTS = "<tokenizer/><sentence-splitter/>"
 FEATURES = """<features window="1"><word/><shape window="0"/><bag/><pattern of="orth[0] shape[1]" window="1"/>
@@ -197,3 +198,17 @@ def test_nested_entities_are_learned_level_by_level(write, tmp_path):
 def test_a_trainer_that_does_not_fit_the_algorithm_is_refused():
     with pytest.raises(PipelineError, match="hmm is trained by counting, not by gis"):
         Application.load("crf", algorithm="hmm", trainer="gis")
+
+
+@pytest.mark.parametrize("hidden", [0, 16])
+def test_the_reasons_for_an_entity_sum_to_its_score(train, tmp_path, hidden):
+    app = train(f'<sequence-ner hidden="{hidden}">{FEATURES.format(VECTORS)}</sequence-ner>')
+    module, doc = app.pipeline.modules[2], app.annotate("Alan Turing left")
+    (explanation,), (model, labels) = Explainer(module).explain(doc), module.load_model()
+    outcomes, weights = path_weights(module, doc)
+    path = [-2, labels.numbers["B-PER"], labels.numbers["L-PER"], len(labels.tags) - 1]
+    steps = model.transitions[path[:-1], path[1:]].sum() - model.transitions[[-2, path[-1], path[-1]], -1].sum()
+    odds = weights[outcomes.index(((0, 2, "PER"),))] / weights[outcomes.index(())]
+    assert sum(reason.over_none for reason in explanation.reasons) + steps == pytest.approx(np.log(odds), abs=1e-3)
+    shown = margent("explain", tmp_path / "m", "--text", "Alan Turing left Prague", "--entity", "Turing").stdout
+    assert "'Alan Turing' at 0:11 is PER" in shown and "Over none" in shown and "'Prague'" not in shown
