@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Annotated, Any
 
-from ...pipeline import Document, PipelineError, Range
+from ...pipeline import PipelineError, Range
 from .comparison import Comparison, Entity, EntityEvaluator, best_pairs, same_type
 from .evaluator import Counts, percent
 from .labels import canonical
@@ -26,8 +26,7 @@ class AceScore(EntityEvaluator):
         except ValueError:
             raise PipelineError(f"'weights' is '{' '.join(self.weights)}'; expected: TYPE=NUMBER ...") from None
 
-    def count(self, doc: Document) -> Counts:
-        comparison = Comparison(doc)
+    def compare(self, comparison: Comparison) -> Counts:
         counts = comparison.totals()
         for gold, predicted in best_pairs(comparison.missed(), comparison.spurious(), self._gain):
             counts["correct" if same_type(gold, predicted) else "wrong_type", gold[2], predicted[2]] += 1

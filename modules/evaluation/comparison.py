@@ -1,8 +1,10 @@
 """What the evaluators of entities share: the two sides as spans, and figures by type from counts."""
 
+from abc import abstractmethod
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,28 +28,36 @@ class Comparison:
     """A document's gold and predicted entities, by canonical type."""
 
     def __init__(self, doc: Document) -> None:
+        self.doc = doc
         self.gold, self.predicted = _sides(doc, GOLD), _sides(doc, "")
 
     def totals(self, points: int = 1) -> Counts:
         """Of the gold, the predicted, and the exactly correct entities."""
-        counts: Counts = Counter()
-        for what, sides in (("gold", self.gold), ("predicted", self.predicted)):
-            for type, spans in sides.values():
-                counts[what, type] = points * len(spans)
-        for gold, predicted in self.shared_types():
-            counts["correct", gold.type, predicted.type] = points * len(gold.spans & predicted.spans)
-        return counts
+        return Counter(self._totals if points == 1 else {key: points * count for key, count in self._totals.items()})
 
-    def shared_types(self) -> Iterator[tuple[Side, Side]]:
-        """The gold and the predicted side of each type that both have."""
-        return ((side, self.predicted[key]) for key, side in self.gold.items() if key in self.predicted)
+    @cached_property
+    def differences(self) -> list[tuple[Side, Side, set[Span], set[Span]]]:
+        """For each type that both have: the two sides, and the spans that only the one and only the other has."""
+        shared = ((side, self.predicted[key]) for key, side in self.gold.items() if key in self.predicted)
+        return [(gold, found, gold.spans - found.spans, found.spans - gold.spans) for gold, found in shared]
 
     def missed(self) -> list[Entity]:
         """In document order."""
-        return _without(self.gold, self.predicted)
+        alone = (side for key, side in self.gold.items() if key not in self.predicted)
+        return _listed([*alone, *((gold.type, spans) for gold, _, spans, _ in self.differences)])
 
     def spurious(self) -> list[Entity]:
-        return _without(self.predicted, self.gold)
+        alone = (side for key, side in self.predicted.items() if key not in self.gold)
+        return _listed([*alone, *((found.type, spans) for _, found, _, spans in self.differences)])
+
+    @cached_property
+    def _totals(self) -> dict[tuple[str, ...], int]:
+        counts: dict[tuple[str, ...], int] = {("gold", type): len(spans) for type, spans in self.gold.values()}
+        for type, spans in self.predicted.values():
+            counts["predicted", type] = len(spans)
+        for gold, found, missed, _ in self.differences:
+            counts["correct", gold.type, found.type] = len(gold.spans) - len(missed)
+        return counts
 
 
 def _sides(doc: Document, set_name: str) -> dict[str, Side]:
@@ -61,12 +71,8 @@ def _sides(doc: Document, set_name: str) -> dict[str, Side]:
     return sides
 
 
-def _without(sides: dict[str, Side], others: dict[str, Side]) -> list[Entity]:
-    return sorted(
-        (start, end, type)
-        for key, (type, spans) in sides.items()
-        for start, end in (spans - others[key].spans if key in others else spans)
-    )
+def _listed(sides: list[tuple[str, set[Span]]]) -> list[Entity]:
+    return sorted([(start, end, type) for type, spans in sides for start, end in spans])
 
 
 def overlapping_pairs(left: Sequence[Any], right: Sequence[Any]) -> Iterator[tuple[int, int]]:
@@ -85,6 +91,8 @@ def best_pairs(
     gold: Sequence[Entity], predicted: Sequence[Entity], worth: Callable[[Entity, Entity], float]
 ) -> list[tuple[Entity, Entity]]:
     """Pairs overlapping entities one to one, the worthiest first. A pair that is worth 0 is not made."""
+    if not (gold and predicted):
+        return []
     pairs = ((gold[place], predicted[other]) for place, other in overlapping_pairs(gold, predicted))
     ranked = sorted((-worth(*pair), pair) for pair in pairs)
     return one_to_one(pair for loss, pair in ranked if loss < 0)
@@ -111,6 +119,13 @@ class EntityEvaluator(Evaluator):
     Precision is `correct` over `predicted`, and recall is `recalled` over `gold`. A count with two types is one of
     each: `recalled` for the gold type and `correct` for the predicted one.
     """
+
+    @abstractmethod
+    def compare(self, comparison: Comparison) -> Counts:
+        """`count`, from a comparison that several evaluators can share."""
+
+    def count(self, doc: Document) -> Counts:
+        return self.compare(Comparison(doc))
 
     def scores(self, counts: Counts) -> dict[str, Any]:
         tallies = self.tallies(counts)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Annotated, Any
 
 from ...pipeline import ABSENT, GOLD, Document, Layer
-from .comparison import EntityEvaluator, one_to_one, overlapping_pairs
+from .comparison import Comparison, EntityEvaluator, one_to_one, overlapping_pairs
 from .evaluator import Counts, Evaluator, percent, precision_recall
 from .labels import canonical
 
@@ -33,12 +33,12 @@ class DiffScore(TwoSets, EntityEvaluator):
     metric = "diff"
     headline = "f1_average"
 
-    def count(self, doc: Document) -> Counts:
+    def compare(self, comparison: Comparison) -> Counts:
         counts: Counts = Counter()
         names: dict[str, str] = {}
         sides: dict[str, tuple[list[_Row], list[_Row]]] = defaultdict(lambda: ([], []))
         for side, (what, set_name) in enumerate((("gold", self.key_set), ("predicted", self.response_set))):
-            for layer in self.layers(doc, set_name):
+            for layer in self.layers(comparison.doc, set_name):
                 counts[what, layer.type] = len(layer)
                 features = layer.feature_dicts(None if "*" in self.features else self.features)
                 type = names.setdefault(canonical(layer.type), layer.type)

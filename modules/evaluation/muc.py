@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Annotated, Any
 
-from ...pipeline import GOLD, Document
+from ...pipeline import GOLD
 from .comparison import Comparison, Entity, EntityEvaluator, best_pairs, same_type
 from .evaluator import Counts, percent, precision_recall
 
@@ -25,14 +25,14 @@ class MucScore(EntityEvaluator):
     def load(self) -> None:
         self._ignored = frozenset(word.casefold() for word in self.ignore)
 
-    def count(self, doc: Document) -> Counts:
-        comparison = Comparison(doc)
-        counts = comparison.totals(points=2)
+    def compare(self, comparison: Comparison) -> Counts:
+        doc, counts = comparison.doc, comparison.totals(points=2)
         counts.update({("type", *key[1:]): count // 2 for key, count in counts.items() if key[0] == "correct"})
         others = {
             (entity.start, entity.end, entity.type): str(entity.features[name])
             for layer in doc.layers(GOLD)
-            for name in {"alt", "ALT"}.intersection(layer.feature_names)
+            for name in layer.feature_names
+            if name in ("alt", "ALT")
             for entity in layer
             if name in entity.features
         }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...pipeline import GOLD, Document
-from .comparison import EntityEvaluator, gold_names
+from .comparison import Comparison, EntityEvaluator, gold_names
 from .evaluator import Counts, Evaluator, Scores
 from .labels import LabelMap, canonical, relabel
 from .spans import StrictScore
@@ -32,24 +32,17 @@ class Scorer:
     def __init__(self, mapping: LabelMap | None = None, evaluators: Iterable[Evaluator] | None = None) -> None:
         self.mapping = dict(mapping or {})
         self.evaluators = [StrictScore()] if evaluators is None else list(evaluators)
-        self.total = self.empty()
-
-    def empty(self) -> Tally:
-        return [Counter() for _ in range(len(self.evaluators) + 1)]
+        self.total: Tally = [Counter() for _ in range(len(self.evaluators) + 1)]
+        self._comparers = [own if isinstance(own, EntityEvaluator) else None for own in self.evaluators]
 
     def add(self, doc: Document) -> None:
         """Renames the document's entities by the mapping, and counts it."""
-        self.count(doc, self.total)
-
-    def count(self, doc: Document, tally: Tally) -> None:
-        for set_name in (GOLD, ""):
-            if self.mapping:
-                relabel(doc, self.mapping, set_name)
-            for layer in doc.layers(set_name):
-                if layer.type in doc.entity_types:
-                    tally[0][set_name, layer.type] += len(layer)
-        for counts, evaluator in zip(tally[1:], self.evaluators, strict=True):
-            counts.update(evaluator.count(doc))
+        for set_name in (GOLD, "") if self.mapping else ():
+            relabel(doc, self.mapping, set_name)
+        comparison = Comparison(doc)
+        self.total[0].update(comparison.totals())
+        for counts, evaluator, comparer in zip(self.total[1:], self.evaluators, self._comparers, strict=True):
+            counts.update(comparer.compare(comparison) if comparer else evaluator.count(doc))
 
     def merge(self, tally: Tally) -> None:
         for counts, more in zip(self.total, tally, strict=True):
@@ -57,16 +50,18 @@ class Scorer:
 
     def unscored(self, learned: Collection[str]) -> dict[str, int]:
         """The types that the corpus never uses, unless they are among `learned`, the types of trained models."""
-        scored = {canonical(type) for set_name, type in self.total[0] if set_name == GOLD}
-        scored |= {canonical(self.mapping.get(type, type)) for type in learned}
-        return {type: count for (_, type), count in sorted(self.total[0].items()) if canonical(type) not in scored}
+        scored = {*gold_names(self.total[0]), *(canonical(self.mapping.get(type, type)) for type in learned)}
+        return {type: count for type, count in self.found().items() if canonical(type) not in scored}
+
+    def found(self) -> dict[str, int]:
+        """How many entities of each type were found."""
+        return {key[1]: count for key, count in sorted(self.total[0].items()) if key[0] == "predicted"}
 
     def evaluation(self, learned: Collection[str] = ()) -> Evaluation:
         """Without the metrics for which the corpus has no gold."""
-        has_gold = any(set_name == GOLD for set_name, _ in self.total[0])
         evaluation = Evaluation()
         evaluation.headlines = {evaluator.metric: evaluator.headline for evaluator in self.evaluators}
-        evaluation.unscored = self.unscored(learned) if has_gold else {}
+        evaluation.unscored = self.unscored(learned) if gold_names(self.total[0]) else {}
         for evaluator, counts in zip(self.evaluators, self.total[1:], strict=True):
             if not isinstance(evaluator, EntityEvaluator) or gold_names(counts):
                 scores = evaluator.scores(scored_counts(evaluator, counts, evaluation.unscored))

@@ -1,14 +1,16 @@
 """The `strict-score`, `lenient-score` and `word-score` modules."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
 from ...pipeline import Document
-from .comparison import Comparison, EntityEvaluator, Span, overlapping_pairs
+from .comparison import Comparison, EntityEvaluator, Span
 from .evaluator import Counts
 
 
@@ -21,8 +23,8 @@ class StrictScore(EntityEvaluator):
     def applies(cls, outputs: Collection[str]) -> bool:
         return True
 
-    def count(self, doc: Document) -> Counts:
-        return Comparison(doc).totals()
+    def compare(self, comparison: Comparison) -> Counts:
+        return comparison.totals()
 
 
 class LenientScore(EntityEvaluator):
@@ -34,12 +36,13 @@ class LenientScore(EntityEvaluator):
     def applies(cls, outputs: Collection[str]) -> bool:
         return True
 
-    def count(self, doc: Document) -> Counts:
-        comparison = Comparison(doc)
+    def compare(self, comparison: Comparison) -> Counts:
         counts = comparison.totals()
-        for gold, predicted in comparison.shared_types():
-            counts["partly_correct", predicted.type] = _touching(predicted.spans - gold.spans, gold.spans)
-            counts["partly_marked", gold.type] = _touching(gold.spans - predicted.spans, predicted.spans)
+        for gold, found, missed, spurious in comparison.differences:
+            if spurious:
+                counts["partly_correct", found.type] = _touching(spurious, gold.spans)
+            if missed:
+                counts["partly_marked", gold.type] = _touching(missed, found.spans)
         return counts
 
     def figures(self, tally: Counter[str]) -> dict[str, Any]:
@@ -49,7 +52,9 @@ class LenientScore(EntityEvaluator):
 
 
 def _touching(spans: set[Span], others: set[Span]) -> int:
-    return len({place for place, _ in overlapping_pairs(sorted(spans), sorted(others))}) if spans else 0
+    starts, ends = zip(*sorted(others), strict=True)
+    reach = [0, *accumulate(ends, max)]
+    return sum([reach[bisect_left(starts, end)] > start for start, end in spans])
 
 
 class WordScore(EntityEvaluator):
@@ -58,8 +63,8 @@ class WordScore(EntityEvaluator):
     metric = "word"
     optional_inputs = ("Token",)
 
-    def count(self, doc: Document) -> Counts:
-        comparison, words = Comparison(doc), word_spans(doc)
+    def compare(self, comparison: Comparison) -> Counts:
+        words = word_spans(comparison.doc)
         counts: Counts = Counter()
         gold = {key: words_in(side.spans, words) for key, side in comparison.gold.items()}
         for key, side in comparison.gold.items():

@@ -70,7 +70,7 @@ class Examiner:
             if all(isinstance(evaluator, EntityEvaluator) for evaluator in self.scorer.evaluators):
                 raise InputError(f"the corpus has no gold entities: no tag column, or nothing in the set '{GOLD}'")
             raise InputError(f"the corpus has no gold entities, or no gold for any of these metrics: {metrics}")
-        finds_entities = self._foreign or any(set_name != GOLD for set_name, _ in self.scorer.total[0])
+        finds_entities = self._foreign or self.scorer.found()
         if evaluation.keys() - _BY_DEFAULT and not (self._is_asked or finds_entities):
             for metric in evaluation.keys() & _BY_DEFAULT:
                 del evaluation[metric]
