@@ -31,7 +31,7 @@ class Document:
     __slots__ = ("_codes", "_sets", "_text", "entity_types", "features", "name", "next_id")
 
     notebook_view: ClassVar[Callable[["Document"], str] | None] = None
-    """Draws a document in Jupyter. Importing `margent.wrappers` sets it."""
+    """Draws a document in Jupyter. Importing `Application` sets it."""
 
     def __init__(self, text: str, name: str = "", features: Mapping[str, Any] | None = None) -> None:
         if not isinstance(text, str):

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import perf_counter
 
 from .document import Document
-from .errors import MargentError, ModelError, PipelineError
+from .errors import ModelError, PipelineError
 from .module import Module, Trainable
 from .parameters import Configurable
 
@@ -51,19 +52,23 @@ class Pipeline:
         for step in self.steps:
             yield from step.walk()
 
-    def process(self, doc: Document) -> Document:
+    def process(self, doc: Document, profile: "Profile | None" = None) -> Document:
+        """An error gets a note with the module and the document, and the module's name as `margent_step`."""
         if self.untrained:
             self.require_trained()
         module, given = None, doc
         try:
-            for module in self.modules:
-                doc = module.run(doc)
-        except MargentError:
-            raise
+            if profile is None:
+                for module in self.modules:
+                    doc = module.run(doc)
+            else:
+                for place, module in enumerate(self.modules):
+                    doc = profile.run(place, module, doc)
         except Exception as error:
             step = next(step for step in self.steps if step.module is module)
             place = f" ({step.file}:{step.line})" if step.file else ""
             error.add_note(f"in <{step.name}>{place}, on the document {doc.name or doc.text[:40]!r}")
+            vars(error)["margent_step"] = step.name
             raise
         given.drop_codes()
         return doc
@@ -89,3 +94,26 @@ class Pipeline:
                 cause = f"<{step.name}> needs {needed}, which no module before it supplies; {remedy}"
                 raise PipelineError(cause, step.file, step.line)
             supplied.update(module.outputs)
+
+
+class Profile:
+    """Each module's time and the annotations that it added, summed over documents and workers."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.names = [step.name for step in pipeline.steps if isinstance(step.module, Module)]
+        self.seconds, self.added = [0.0] * len(self.names), [0] * len(self.names)
+        self.reading = self.writing = 0.0
+
+    def run(self, place: int, module: Module, doc: Document) -> Document:
+        first_id, started = doc.next_id, perf_counter()
+        doc = module.run(doc)
+        self.seconds[place] += perf_counter() - started
+        self.added[place] += max(doc.next_id - first_id, 0)
+        return doc
+
+    def add(self, other: "Profile") -> None:
+        self.reading += other.reading
+        self.writing += other.writing
+        for place in range(len(self.names)):
+            self.seconds[place] += other.seconds[place]
+            self.added[place] += other.added[place]

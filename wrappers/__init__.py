@@ -1,15 +1,17 @@
 """The ways to run a pipeline: inside a program, from the console, and as a web service."""
 
-from ..pipeline import Document
-from .application import Application
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .application import Application
 
 __all__ = ["Application"]
 
 
-def _notebook_view(doc: Document) -> str:
-    from ..modules.formats.viewer.page import notebook_view
+def __getattr__(name: str) -> Any:
+    """On demand, so that the console can prepare the process before numpy loads."""
+    if name != "Application":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .application import Application
 
-    return notebook_view(doc)
-
-
-Document.notebook_view = _notebook_view
+    return Application

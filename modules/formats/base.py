@@ -53,8 +53,12 @@ class Format:
     def read(self, source: Source) -> Iterator[Document]:
         raise NotImplementedError
 
+    def record_end(self, source: Source) -> Literal["line", "blank line"] | None:
+        """Where a large file can be cut into parts that are read apart, counting lines from `source.first_line`."""
+        return None
+
     def encode(self, doc: Document) -> Any:
-        """One document's part of the output. Worker processes call this, so the result must pickle."""
+        """One document's part of the output. It is bytes or `Files`, which workers send and journals keep."""
         raise NotImplementedError
 
     def write(self, parts: Iterable[Any], stream: BinaryIO) -> None:

@@ -6,13 +6,14 @@ from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from ...pipeline import Document, DocumentError, InputError, OutputError
 from ...pipeline.errors import unknown
 from .base import Format, Options
 from .inputs import Opener, is_archive, open_files, open_members
-from .sources import COMPRESSIONS, Allowance, Source, check_encoding, input_files, metered
+from .listing import Listing
+from .sources import COMPRESSIONS, Allowance, Source, check_encoding, metered
 
 
 class Entry(NamedTuple):
@@ -119,8 +120,8 @@ def read_with_origins(
 ) -> Iterator[tuple[str, Document]]:
     """Each document with the name of its file. With `on_error`, a bad file among several does not stop the others."""
     check_encoding(options.encoding or "utf-8")
-    files = input_files([inputs] if isinstance(inputs, str | Path) else inputs)
-    reading = _Reading(format, options, on_error)
+    files = inputs if isinstance(inputs, Listing) else Listing([inputs] if isinstance(inputs, str | Path) else inputs)
+    reading = Reading(format, options, on_error)
     yield from reading.of(open_files(files, options), alone=len(files) == 1)
 
 
@@ -130,22 +131,33 @@ def read_upload(
     """Reads one file or archive without touching the file system. Raises `TooLarge` past `max_bytes`, unpacked."""
     stream = metered(stream, Allowance(name, max_bytes, ""))
     source = Source(name, stream, options.encoding, Allowance(name, max_bytes, ""))
-    for _, doc in _Reading(format, options, None, in_memory=True).of([lambda: nullcontext(source)]):
+    for _, doc in Reading(format, options, None, in_memory=True).of([lambda: nullcontext(source)]):
         yield doc
 
 
-class _Reading:
-    def __init__(self, format: str | None, options: Options, on_error: OnError | None, in_memory: bool = False) -> None:
+class Reading:
+    def __init__(
+        self,
+        format: str | None,
+        options: Options,
+        on_error: OnError | None,
+        in_memory: bool = False,
+        skips_records: bool = False,
+    ) -> None:
         self._reader = make_format(format, options) if format else None
         self._options, self._on_error, self._in_memory = options, on_error, in_memory
+        self._on_bad_record = on_error if skips_records else None
 
-    def of(self, openers: Iterable[Opener], alone: bool = False, depth: int = 0) -> Iterator[tuple[str, Document]]:
+    def reader(self, source: Source) -> Format:
+        return self._reader or reader_for(source, self._options)
+
+    def of(self, openers: Iterable[Opener], alone: bool = False, depth: int = 0) -> Iterator[Any]:
         for opener in openers:
             source = None
             try:
                 with opener() as source:
                     if not is_archive(source):
-                        yield from self._documents(source)
+                        yield from self._content(source)
                     elif depth == _MAX_NESTING:
                         raise source.error(f"archives are nested more than {_MAX_NESTING} deep")
                     else:
@@ -156,16 +168,20 @@ class _Reading:
                     raise
                 self._on_error(error)
 
-    def _documents(self, source: Source) -> Iterator[tuple[str, Document]]:
+    def _content(self, source: Source) -> Iterator[Any]:
+        return self.documents(source)
+
+    def documents(self, source: Source, reader: Format | None = None) -> Iterator[tuple[str, Document]]:
+        """Each with the name of its file."""
         if source.head in _EMPTY and not (source.suffix in (".txt", ".ann") and source.sibling(".ann")):
             raise source.error("the file is empty")
-        doc = None
+        doc, source.on_error = None, self._on_bad_record
         try:
-            for doc in (self._reader or reader_for(source, self._options)).read(source):
+            for doc in (reader or self.reader(source)).read(source):
                 yield source.name, doc
         except DocumentError as error:
             raise source.error(error.cause) from error
         except RecursionError:
             raise source.error("its content is nested too deeply") from None
-        if doc is None:
+        if doc is None and not (source.is_part or source.has_skipped):
             raise source.error("it holds no documents")

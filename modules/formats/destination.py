@@ -1,13 +1,13 @@
 """Sends a writer's output to a file, a zip or a folder."""
 
 import os
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from gzip import GzipFile
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 from ...pipeline import Document, OutputError
 from .base import Format, Options, SingleDocumentFormat
@@ -17,6 +17,10 @@ from .output import FileNames, Inputs, replacing
 from .sources import COMPRESSIONS
 
 _Create = Callable[[str], AbstractContextManager[Any]]
+
+
+class NotOneDocument(OutputError):
+    """A format that holds one document was to take several."""
 
 
 class Part(NamedTuple):
@@ -47,18 +51,49 @@ def convert(doc: Document, writer: Format) -> Any:
     return writer.encode(doc)
 
 
-def save(parts: Iterable[Part], writer: Format, format: str, output: str | Path, inputs: Inputs) -> None:
+def kind_of(output: str | Path, writer: Format) -> Literal["zip", "folder", "single", "compressed", "file"]:
     path, single = Path(output), isinstance(writer, SingleDocumentFormat)
     if path.suffix.lower() == ".zip" and not path.is_dir():
+        return "zip"
+    if path.is_dir() or str(output).endswith(("/", os.sep)) or (single and not path.suffix and not path.exists()):
+        return "folder"
+    return "single" if single else "compressed" if path.suffix.lower() in COMPRESSIONS else "file"
+
+
+def is_device(output: str | Path) -> bool:
+    """Or a pipe."""
+    return os.path.exists(output) and not (os.path.isfile(output) or os.path.isdir(output))
+
+
+def save(parts: Iterable[Part], writer: Format, format: str, output: str | Path, inputs: Inputs) -> None:
+    path, kind = Path(output), kind_of(output, writer)
+    if kind == "zip":
+        import zipfile
+
+        is_large = not isinstance(writer, SingleDocumentFormat)
         with replacing(path, inputs) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-            _save_each(parts, writer, format, lambda name: archive.open(name, "w", force_zip64=not single))
-    elif path.is_dir() or str(output).endswith(("/", os.sep)) or (single and not path.suffix and not path.exists()):
+            _save_each(parts, writer, format, lambda name: archive.open(name, "w", force_zip64=is_large))
+    elif kind == "folder":
         _save_each(parts, writer, format, lambda name: replacing(path / name, inputs))
-    elif single:
+    elif kind == "single":
         _save_single(iter(parts), format, path, inputs)
     else:
         with _compressing(path, inputs) as stream:
             writer.write((part.encoded for part in parts), stream)
+
+
+def send(encoded: Iterable[Any], writer: Format, format: str, stream: BinaryIO) -> None:
+    """Writes to a stream, such as standard output."""
+
+    def for_terminal() -> Iterator[Any]:
+        is_single = isinstance(writer, SingleDocumentFormat)
+        for number, part in enumerate(encoded):
+            if writer.is_binary or (is_single and (number or len(part.contents) > 1)):
+                raise OutputError(f"this {format} output is not for a terminal; give -o a file or folder")
+            yield part
+
+    writer.write(for_terminal() if stream.isatty() else encoded, stream)
+    stream.flush()
 
 
 def _save_each(parts: Iterable[Part], writer: Format, format: str, create: _Create) -> None:
@@ -83,7 +118,7 @@ def _write_files(contents: dict[str, bytes], create: _Create) -> None:
 def _save_single(parts: Iterator[Part], format: str, path: Path, inputs: Inputs) -> None:
     inputs.protect(path)
     if (first := next(parts, None)) is None or next(parts, None):
-        raise OutputError(
+        raise NotOneDocument(
             f"a {format} file holds exactly one document; write to a folder (end it with /) or a .zip", path
         )
     contents = first.encoded.contents
@@ -94,10 +129,11 @@ def _save_single(parts: Iterator[Part], format: str, path: Path, inputs: Inputs)
 
 
 @contextmanager
-def _compressing(path: Path, inputs: Inputs) -> Iterator[BinaryIO]:
+def _compressing(path: Path, inputs: Inputs) -> Iterator[Any]:
     with replacing(path, inputs) as stream:
         if (suffix := path.suffix.lower()) not in COMPRESSIONS:
             yield stream
             return
-        with COMPRESSIONS[suffix](stream, "wb") as compressed:
+        # Without a name and a time, so that the same documents give the same bytes.
+        with GzipFile("", "wb", 6, stream, 0) if suffix == ".gz" else COMPRESSIONS[suffix](stream, "wb") as compressed:
             yield compressed

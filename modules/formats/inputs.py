@@ -1,43 +1,30 @@
 """Finds the files in folders and archives, and opens them one at a time."""
 
 import io
+import os
 import re
-import shutil
 import sys
-import tarfile
-import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from os.path import splitext
-from pathlib import Path
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from ...pipeline import InputError
 from .base import Options
-from .sources import HEAD_BYTES, STANDARD_INPUT, Allowance, Source
+from .listing import STANDARD_INPUT, documents_among
+from .sources import HEAD_BYTES, Allowance, Source
 
 Opener = Callable[[], Any]
 """Gives a context manager for a `Source`, so that a failure to open belongs to that one file."""
 
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/)")
-_SETTINGS = re.compile(
-    r"(?i)(^|[/\\])((annotation|visual|tools|kb_shortcuts)\.conf|typesystem\.xml|thumbs\.db|desktop\.ini)$"
-)
 _MEMBER_COST = 512
 """Bytes charged for each file of a zip, so that countless empty ones are refused too."""
 
 
-def open_files(files: list[Path], options: Options) -> Iterator[Opener]:
-    names = [str(file) for file in files]
-    return (partial(_open_file, name, options) for name in (_documents_among(names) if len(names) > 1 else names))
-
-
-def with_siblings(files: Iterable[Path]) -> list[Path]:
-    """The files, and the other halves of brat's pairs."""
-    other = {".txt": ".ann", ".ann": ".txt"}
-    return [each for file in files for each in (file, Path(splitext(file)[0] + other.get(file.suffix, file.suffix)))]
+def open_files(files: Iterable[str], options: Options) -> Iterator[Opener]:
+    return (partial(_OpenFile, name, options) for name in files)
 
 
 def is_archive(source: Source) -> bool:
@@ -49,6 +36,9 @@ def is_archive(source: Source) -> bool:
 
 def open_members(archive: Source, in_memory: bool) -> Iterator[Opener]:
     """Nothing is unpacked under its own name, and links are not followed."""
+    import shutil
+    from tempfile import SpooledTemporaryFile
+
     copy: Any = io.BytesIO() if in_memory else SpooledTemporaryFile(32 << 20)  # noqa: SIM115
     with copy:
         with archive.reading():
@@ -56,12 +46,14 @@ def open_members(archive: Source, in_memory: bool) -> Iterator[Opener]:
             copy.seek(0)
             is_zip = archive.suffix == ".zip" or archive.head.startswith(b"PK")
             members = _zip_members(archive, copy) if is_zip else _tar_members(archive, copy)
-        for name in _documents_among(sorted(name for name in members if not _HIDDEN.search(name))):
+        for name in documents_among(sorted(name for name in members if not _HIDDEN.search(name))):
             yield partial(_open_member, archive, members, name)
 
 
-def open_zip(source: Source, stream: Any) -> zipfile.ZipFile:
+def open_zip(source: Source, stream: Any) -> Any:
     """Charges the sizes that the zip declares, past which `zipfile` never reads."""
+    import zipfile
+
     try:
         archive = zipfile.ZipFile(stream)
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -76,6 +68,8 @@ def _zip_members(source: Source, stream: Any) -> dict[str, Opener]:
 
 
 def _tar_members(source: Source, stream: Any) -> dict[str, Opener]:
+    import tarfile
+
     archive = tarfile.open(fileobj=stream, mode="r:")  # noqa: SIM115
     files = [member for member in archive if member.isfile()]
     source.allowance.spend(sum(member.size for member in files if member.issparse()))
@@ -88,12 +82,6 @@ def _by_name(members: Iterable[tuple[str, Opener]]) -> dict[str, Opener]:
     for name, opener in members:
         found[f"{len(found)}/{name}" if name in found else name] = opener
     return found
-
-
-def _documents_among(names: Collection[str]) -> list[str]:
-    """Without tools' settings, and without each `.ann` that is read along with its `.txt`."""
-    texts = {name[:-4] for name in names if name.endswith(".txt")}
-    return [name for name in names if not (_SETTINGS.search(name) or (name.endswith(".ann") and name[:-4] in texts))]
 
 
 @contextmanager
@@ -113,20 +101,30 @@ def _open_member(archive: Source, members: Mapping[str, Opener], name: str) -> I
     yield source(name)
 
 
-@contextmanager
-def _open_file(name: str, options: Options) -> Iterator[Source]:
-    def sibling(extension: str) -> Source | None:
-        if not (other := Path(splitext(name)[0] + extension)).is_file():
-            return None
-        with _open_file(str(other), options) as source:
-            return Source(source.name, io.BytesIO(source.bytes()), options.encoding)
+class _OpenFile:
+    def __init__(self, name: str, options: Options) -> None:
+        self._name, self._options = name, options
 
-    if name == STANDARD_INPUT:
-        yield Source("stdin", sys.stdin.buffer, options.encoding, Allowance("stdin", options.max_unpacked))
-        return
-    try:
-        stream = open(name, "rb")  # noqa: SIM115
-    except OSError as error:
-        raise InputError(error.strerror or str(error), name) from error
-    with stream:
-        yield Source(name, stream, options.encoding, Allowance(name, options.max_unpacked), sibling)
+    def __enter__(self) -> Source:
+        name, options, self._stream = self._name, self._options, None
+        if name == STANDARD_INPUT:
+            return Source("stdin", sys.stdin.buffer, options.encoding, Allowance("stdin", options.max_unpacked))
+        try:
+            self._stream = open(name, "rb", 8192)
+        except OSError as error:
+            raise InputError(error.strerror or str(error), name) from error
+        try:
+            return Source(name, self._stream, options.encoding, Allowance(name, options.max_unpacked), self._sibling)
+        except BaseException:
+            self._stream.close()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        if self._stream:
+            self._stream.close()
+
+    def _sibling(self, extension: str) -> Source | None:
+        if not (os.access(other := splitext(self._name)[0] + extension, os.F_OK) and os.path.isfile(other)):
+            return None
+        with _OpenFile(other, self._options) as source:
+            return Source(source.name, source.bytes(), self._options.encoding)

@@ -2,9 +2,11 @@
 
 import json as lenient_json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from msgspec import DecodeError, ValidationError, json
 
@@ -63,13 +65,25 @@ def text_key(names: Any, wanted: str | None) -> str | None:
 
 def json_values(source: Source, lines: Iterator[str], first_line: int = 1) -> Iterator[tuple[int, Any]]:
     """Each with its line's number. JSON Lines is streamed; from a value that spans lines on, the rest is read whole."""
+    is_by_line = source.is_part
     for number, line in enumerate(lines, first_line):
-        if line.strip():
+        if not line.isspace():
             try:
                 value = from_json(line)
-            except ValueError:
+            except (ValueError, RecursionError) as error:
+                opens_value = line.strip() in ("{", "[") and not source.is_part
+                if (
+                    source.on_error
+                    and (is_by_line or (source.suffix in (".jsonl", ".ndjson") and line[0] != "["))
+                    and not opens_value
+                ):
+                    source.skip(
+                        f"not valid JSON: {getattr(error, 'msg', 'it is nested too deeply or too long')}", number
+                    )
+                    continue
                 yield from _spanning_values(source, chain([line], lines), number)
                 return
+            is_by_line = True
             yield number, value
 
 
@@ -114,7 +128,18 @@ class JsonFormat(Format):
         raise NotImplementedError
 
     def read(self, source: Source) -> Iterator[Document]:
-        return self.documents(source, json_values(source, source.lines()))
+        return self.documents(source, json_values(source, source.lines(), source.first_line))
+
+    def record_end(self, source: Source) -> Literal["line"] | None:
+        """If the first line is a record with a text, the file is taken for JSON Lines."""
+        try:
+            record = from_json(
+                source.head[: source.head.index(b"\n")].decode(source.head_encoding(), "replace").removeprefix("\ufeff")
+            )
+            apart = type(self)(replace(self.options, notes=Counter()))
+            return "line" if isinstance(record, dict) and apart.document(record, "") else None
+        except (ValueError, RecursionError):
+            return None
 
     def documents(self, source: Source, values: Iterator[tuple[int, Any]]) -> Iterator[Document]:
         without_text, first_without, has_text = 0, (0, {}), False
@@ -126,7 +151,8 @@ class JsonFormat(Format):
                     doc = self.document(record, f"{source.name}:{place or line}")
                 except (DocumentError, ValidationError) as error:
                     cause = error.cause if isinstance(error, DocumentError) else f"not a valid {self.title}: {error}"
-                    raise source.error(f"record {place}: {cause}" if place else cause, line) from None
+                    source.skip(f"record {place}: {cause}" if place else cause, line)
+                    continue
                 if doc is not None:
                     has_text = True
                     yield doc
@@ -134,10 +160,11 @@ class JsonFormat(Format):
                     first_without = first_without if without_text else (line, record)
                     without_text += 1
         line, record = first_without
-        if without_text and not has_text:
+        if without_text and not (has_text or source.is_part):
             keys = ", ".join(record)[:200] or "none"
             raise source.error(f"no record has a text; name its key with --text-column. The keys here: {keys}", line)
-        self.note(f"records of {source.name} left out as they have no text, the first at line {line}", without_text)
+        first = "" if source.is_part else f", the first at line {line}"
+        self.note(f"records of {source.name} left out as they have no text{first}", without_text)
 
     def take_text(self, record: Record) -> str | None:
         """Removes the text from the record."""

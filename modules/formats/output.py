@@ -2,12 +2,14 @@
 
 import os
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
 
 from ...pipeline import OutputError
 
@@ -46,16 +48,24 @@ class Inputs:
     """The files that must not be overwritten, under whatever name or link."""
 
     def __init__(self, files: Iterable[Path] = ()) -> None:
-        self._identities = {_identity(file) for file in files if file.is_file()}
+        self._files = files
+
+    @cached_property
+    def _identities(self) -> Any:
+        """Sorted. Only an output that exists already needs them."""
+        return np.sort(np.fromiter((_identity(file) for file in self._files if file.is_file()), np.int64))
 
     def protect(self, file: Path) -> None:
-        if file.is_file() and _identity(file) in self._identities:
+        if not file.is_file():
+            return
+        first, stop = (self._identities.searchsorted(_identity(file), side) for side in ("left", "right"))
+        if first < stop:
             raise OutputError("this is also an input, and would be overwritten; choose another name", file)
 
 
-def _identity(file: Path) -> tuple[int, int]:
+def _identity(file: Path) -> int:
     status = file.stat()
-    return status.st_dev, status.st_ino
+    return hash((status.st_dev, status.st_ino))
 
 
 @contextmanager
@@ -83,9 +93,11 @@ def replacing(file: Path, inputs: Iterable[Path] | Inputs = ()) -> Iterator[Bina
 
 
 def write_zip(documents: Iterable[Files], stream: BinaryIO) -> None:
+    import zipfile
+
     names = FileNames()
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, contents in documents:
             stem = names.stem(name)
             for extension, content in contents.items():
-                archive.writestr(stem + extension, content)
+                archive.writestr(zipfile.ZipInfo(stem + extension), content, zipfile.ZIP_DEFLATED)

@@ -1,21 +1,19 @@
 """One input, and how its bytes become text."""
 
+import builtins
 import bz2
 import codecs
 import gzip
 import io
 import lzma
-import tarfile
-import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from os.path import splitext
 from typing import Any, BinaryIO
 
 from ...pipeline import InputError
 
-STANDARD_INPUT = "-"
 HEAD_BYTES = 1 << 20
 """How much of a file that is read line by line decides its format and encoding."""
 MAX_BYTES = 256 << 20
@@ -24,6 +22,7 @@ MAX_UNPACKED = 1 << 30
 """What one compressed file or archive may unpack to, unless the user allows more."""
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_TEXT_BYTES = b"\t\n\v\f\r" + bytes(range(32, 256))
 _COMPRESSED = {b"\x1f\x8b\x08": ".gz", b"\xfd7z": ".xz"}
 
 
@@ -36,22 +35,29 @@ class Allowance:
 
     def __init__(self, name: str, limit: int = MAX_UNPACKED, remedy: str = "; --max-unpacked raises the limit") -> None:
         self.left = limit
-        size = f"{limit >> 20:,} MiB" if limit % (1 << 20) == 0 else f"{limit:,} bytes"
-        self._refusal = f"unpacked, it holds more than {size}{remedy}", name
+        self._name, self._limit, self._remedy = name, limit, remedy
 
     def spend(self, count: int) -> None:
         self.left -= count
         if self.left < 0:
-            raise TooLarge(*self._refusal)
+            size = f"{self._limit >> 20:,} MiB" if self._limit % (1 << 20) == 0 else f"{self._limit:,} bytes"
+            raise TooLarge(f"unpacked, it holds more than {size}{self._remedy}", self._name)
 
 
 class Source:
     """One input, to be read once: as bytes, as text or as lines. Line ends are never translated."""
 
+    first_line = 1
+    is_part = False
+    """Whether it is only some lines of its file, from `first_line` on."""
+    has_skipped = False
+    on_error: Callable[[InputError], None] | None = None
+    """Takes the faults of single records, which then do not end the reading."""
+
     def __init__(
         self,
         name: str,
-        stream: BinaryIO,
+        content: BinaryIO | builtins.bytes,
         encoding: str | None = None,
         allowance: Allowance | None = None,
         sibling: "Callable[[str], Source | None] | None" = None,
@@ -62,16 +68,35 @@ class Source:
         self.sibling = sibling or (lambda _: None)
         """Opens the file beside this one that differs only by the given extension."""
         self._head_encoding: str | None = None
-        path = PurePath(name.lower().replace(".tgz", ".tar.gz"))
-        with self.reading():
-            self.head, self._rest = stream.read(HEAD_BYTES), stream
+        stem, self.suffix = splitext(name.lower().replace(".tgz", ".tar.gz"))
+        if isinstance(content, bytes):  # Unpacked already.
+            self.head, self._rest = content, io.BytesIO()
+            return
+        try:
+            self.head, self._rest = content.read(HEAD_BYTES), content
             compression = _COMPRESSED.get(self.head[:3])
-            if path.suffix in COMPRESSIONS:
-                compression, path = compression or path.suffix, path.with_suffix("")
+            if self.suffix in COMPRESSIONS:
+                compression, self.suffix = compression or self.suffix, splitext(stem)[1]
             if compression:
                 self._rest = metered(COMPRESSIONS[compression](self.stream()), self.allowance)
                 self.head = self._rest.read(HEAD_BYTES)
-        self.suffix = path.suffix
+        except Exception:
+            with self.reading():
+                raise
+
+    def skip(self, cause: str, line: int) -> None:
+        """Reports a faulty record."""
+        if self.on_error is None:
+            raise self.error(cause, line) from None
+        self.has_skipped = True
+        self.on_error(self.error(cause, line))
+
+    def watch(self, reader: Callable[[Any], None]) -> None:
+        """Shows `reader` the bytes after the head as they are read."""
+        self._rest = io.BufferedReader(_Rejoined(b"", self._rest, reader))
+
+    def head_encoding(self) -> str:
+        return self._encoding_of(self.head)
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(cause, self.name, line)
@@ -84,9 +109,11 @@ class Source:
         return io.BufferedReader(_Rejoined(self.head, self._rest), 1 << 16)
 
     def bytes(self) -> bytes:
+        if len(self.head) < HEAD_BYTES:
+            return self.head
         chunks = [self.head]
         with self.reading():
-            while len(chunks[-1]) == HEAD_BYTES:
+            while len(chunks[-1]) >= HEAD_BYTES:
                 chunks.append(self._rest.read(HEAD_BYTES))
                 self.check_size(HEAD_BYTES * (len(chunks) - 1) + len(chunks[-1]))
         return b"".join(chunks)
@@ -98,8 +125,11 @@ class Source:
 
     def text(self) -> str:
         content = self.bytes()
-        with self.reading():
+        try:
             return content.decode(self._encoding_of(content)).removeprefix("\ufeff")
+        except UnicodeDecodeError:
+            with self.reading():
+                raise
 
     def lines(self, encoding: str | None = None) -> Iterator[str]:
         """Each with its line end. `encoding` is one that the format prescribes."""
@@ -118,15 +148,19 @@ class Source:
             return check_encoding(self.encoding)
         if content is self.head and self._head_encoding:
             return self._head_encoding
+        name = "utf-8" if _is_utf8_text(content) else self._detected(content)
+        if content is self.head:
+            self._head_encoding = name
+        return name
+
+    def _detected(self, content: Any) -> str:
         import chardet
 
         found = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
         if found["encoding"] is None:
             raise self.error(f"this is not text but {found['mime_type']}; if it is text, give its --encoding")
-        name = "utf-8" if found["encoding"] == "ascii" else found["encoding"]  # The rest of a stream may not be ASCII.
-        if content is self.head:
-            self._head_encoding = name
-        return name
+        # The rest of a stream may not be ASCII.
+        return "utf-8" if found["encoding"] == "ascii" else check_encoding(found["encoding"])
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -137,8 +171,22 @@ class Source:
             before = error.object[max(error.start - 30, 0) : error.start].decode(error.encoding, "replace")
             cause = f"the bytes after {before!r} are not {error.encoding}; give the file's --encoding"
             raise self.error(cause) from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError) as error:
+        except Exception as error:
+            from tarfile import TarError
+            from zipfile import BadZipFile
+
+            if not isinstance(error, OSError | EOFError | lzma.LZMAError | zlib.error | BadZipFile | TarError):
+                raise
             raise self.error(f"it is damaged, cut short or cannot be read: {error}") from error
+
+
+def _is_utf8_text(content: bytes) -> bool:
+    """The usual case, for which chardet would take longer than annotating does. A head may end within a character."""
+    try:
+        codecs.utf_8_decode(content, "strict", len(content) != HEAD_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return not content.translate(None, _TEXT_BYTES) and not content.startswith(b"%PDF")
 
 
 def check_encoding(name: str) -> str:
@@ -150,14 +198,14 @@ def check_encoding(name: str) -> str:
 
 
 def metered(stream: Any, allowance: Allowance) -> BinaryIO:
-    return io.BufferedReader(_Rejoined(b"", stream, allowance))
+    return io.BufferedReader(_Rejoined(b"", stream, lambda read: allowance.spend(len(read))))
 
 
 class _Rejoined(io.RawIOBase):
     """The head that was read ahead, and then the rest."""
 
-    def __init__(self, head: bytes, rest: Any, allowance: Allowance | None = None) -> None:
-        self._head, self._rest, self._allowance = io.BytesIO(head), rest, allowance
+    def __init__(self, head: bytes, rest: Any, on_read: Callable[[Any], None] | None = None) -> None:
+        self._head, self._rest, self._on_read = io.BytesIO(head), rest, on_read
 
     def readable(self) -> bool:
         return True
@@ -170,19 +218,6 @@ class _Rejoined(io.RawIOBase):
         else:  # An upload may offer nothing but `read`.
             chunk = self._rest.read(len(buffer))
             buffer[: (count := len(chunk))] = chunk
-        if self._allowance:
-            self._allowance.spend(count)
+        if self._on_read:
+            self._on_read(memoryview(buffer)[:count])
         return count
-
-
-def input_files(inputs: Iterable[str | Path]) -> list[Path]:
-    files = []
-    for path in map(Path, inputs):
-        if path.is_dir():
-            below = (file for file in path.rglob("*") if file.is_file())
-            files += sorted(f for f in below if not any(part.startswith(".") for part in f.relative_to(path).parts))
-        elif path.exists() or str(path) == STANDARD_INPUT:
-            files.append(path)
-        else:
-            raise InputError("there is no such file or folder", path)
-    return files

@@ -38,21 +38,21 @@ def _rows(doc: Document) -> list[Record]:
 class _Table(Format):
     holds = ("entity features", "document features")
 
-    def encode(self, doc: Document) -> list[Record]:
-        return _rows(doc)
+    def encode(self, doc: Document) -> bytes:
+        return json_line(_rows(doc))
 
     @contextmanager
-    def _collected(self, parts: Iterable[list[Record]]) -> Iterator[tuple[dict[str, set[type]], Iterator[Record]]]:
+    def _collected(self, parts: Iterable[bytes]) -> Iterator[tuple[dict[str, set[type]], Iterator[Record]]]:
         """The columns with the kinds of their values, and the rows. These wait on disk until the header is known."""
         kinds = {name: set(own) for name, own in _FIRST_COLUMNS.items()}
         with SpooledTemporaryFile(16 << 20) as waiting:
             for rows in parts:
-                for row in rows:
+                for row in from_json(rows):
                     for name, value in row.items():
                         kinds.setdefault(name, set()).add(
                             str if type(value) is int and abs(value) >> 63 else type(value)
                         )
-                waiting.write(json_line(rows))
+                waiting.write(rows)
             waiting.seek(0)
             yield kinds, (row for line in waiting for row in from_json(line))
 
@@ -61,13 +61,13 @@ class Csv(_Table):
     media_type = "text/csv"
     delimiter = ","
 
-    def write(self, parts: Iterable[list[Record]], stream: BinaryIO) -> None:
+    def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
         is_ascii = True
 
-        def watched() -> Iterator[list[Record]]:
+        def watched() -> Iterator[bytes]:
             nonlocal is_ascii
             for rows in parts:
-                is_ascii = is_ascii and json_line(rows).isascii()
+                is_ascii = is_ascii and rows.isascii()
                 yield rows
 
         with self._collected(watched()) as (kinds, rows):
@@ -103,7 +103,7 @@ class Parquet(_Table):
         super().__init__(options)
         import_extra("pyarrow.parquet", "pyarrow", "Writing Parquet")  # Now, rather than after a long run.
 
-    def write(self, parts: Iterable[list[Record]], stream: BinaryIO) -> None:
+    def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
         """A column of mixed or nested values is written as text, in JSON."""
         arrow, parquet = (import_extra(name, "pyarrow", "Writing Parquet") for name in ("pyarrow", "pyarrow.parquet"))
         with self._collected(parts) as (kinds, rows):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Literal
 
 from ...pipeline import Document
 from .base import Format
@@ -16,8 +17,11 @@ class Text(Format):
 class Paragraphs(Format):
     """Blank lines separate the documents. Each is named after its first line's number."""
 
+    def record_end(self, source: Source) -> Literal["blank line"] | None:
+        return "blank line" if b"\n\n" in source.head or b"\n\r\n" in source.head else None
+
     def read(self, source: Source) -> Iterator[Document]:
-        number = 1
+        number = source.first_line
         for is_blank, group in groupby(source.lines(), str.isspace):
             lines = list(group)
             if not is_blank:
@@ -26,7 +30,10 @@ class Paragraphs(Format):
 
 
 class Lines(Format):
+    def record_end(self, source: Source) -> Literal["line"] | None:
+        return "line" if b"\n" in source.head else None
+
     def read(self, source: Source) -> Iterator[Document]:
-        for number, line in enumerate(source.lines(), 1):
+        for number, line in enumerate(source.lines(), source.first_line):
             if not line.isspace():
                 yield Document(line.rstrip("\r\n"), f"{source.name}:{number}")

@@ -1,23 +1,27 @@
 """The one door to a pipeline. The other wrappers go through it too."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ... import pipelines_xml
 from ...modules import BUILT_IN
+from ...modules.formats import Options, format_for_output, make_format
 from ...modules.formats.blocks import remove_entities_across_blocks
+from ...modules.formats.listing import Listing
 from ...modules.formats.rows import MARKUP
 from ...pipeline import Document, Pipeline
 from ...pipeline.loading import Models, load_pipeline
 from ...pipeline.module import Progress
+from ...pipeline.pipeline import Profile
 from ...pipeline.registry import Registry
 
 if TYPE_CHECKING:
     from ...modules.evaluation.evaluator import Evaluator
     from ...modules.evaluation.scoring import Evaluation
     from .evaluating import Given
+    from .job import Summary
 
 REGISTRY = Registry(BUILT_IN, pipelines_xml.FOLDER)
 
@@ -60,11 +64,51 @@ class Application:
             return self.pipeline.process(Document(text))
         return annotate_document(self.pipeline, text)
 
-    def annotate_all(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        """Lazy, and in order."""
+    def annotate_all(
+        self,
+        texts: Iterable[str | Document],
+        *,
+        workers: int = 1,
+        cluster: str | None = None,
+        on_failure: Callable[[Document, Exception], None] | None = None,
+    ) -> Iterator[Document]:
+        """Lazy, and in order. Workers annotate copies. With `on_failure`, a document that fails is left out."""
         if isinstance(texts, str):
             raise TypeError("annotate_all takes several texts; for one, call annotate")
-        return map(self.annotate, texts)
+        if workers == 1 and not (cluster or on_failure):
+            return map(self.annotate, texts)
+        from .parallel import annotate_on_workers
+
+        return annotate_on_workers(self, texts, workers, cluster, on_failure)
+
+    def run(
+        self,
+        inputs: str | Path | Iterable[str | Path],
+        output: str | Path,
+        *,
+        input_format: str | None = None,
+        output_format: str | None = None,
+        options: Options | None = None,
+        workers: int = 1,
+        cluster: str | None = None,
+        resume: bool = False,
+        profile: bool = False,
+        on_failure: Callable[[str], None] | None = None,
+    ) -> "Summary":
+        """As `margent run` does. Each failure is counted, and logged unless `on_failure` takes its message."""
+        import logging
+
+        from .executors import open_workers
+        from .job import Job
+
+        files = Listing([inputs] if isinstance(inputs, str | Path) else inputs)
+        format = output_format or format_for_output(Path(output)) or "jsonl"
+        writer = make_format(format, options or Options(), writing=True)
+        report = on_failure or logging.getLogger("margent").error
+        with open_workers(workers, cluster) as pool:
+            return Job(self, files, writer, format, input_format, on_failure=report, profile=profile).run(
+                output, pool, resume
+            )
 
     def train(
         self,
@@ -126,8 +170,8 @@ class Application:
         return evaluation
 
 
-def annotate_document(pipeline: Pipeline, doc: Document) -> Document:
-    doc = pipeline.process(doc)
+def annotate_document(pipeline: Pipeline, doc: Document, profile: Profile | None = None) -> Document:
+    doc = pipeline.process(doc, profile)
     if doc.layers(MARKUP):
         remove_entities_across_blocks(doc)
     return doc
@@ -135,7 +179,6 @@ def annotate_document(pipeline: Pipeline, doc: Document) -> Document:
 
 def _gold_documents(corpus: Corpus, notes: Counter[str] | None = None) -> Iterator[Document]:
     """Copies, without entities in the default set, so that a corpus can be used again and cannot score itself."""
-    from ...modules.formats import Options
     from ...modules.formats.corpus import prepare_gold, read_corpus
 
     options = Options(notes=Counter() if notes is None else notes)

@@ -12,6 +12,7 @@ from ...modules.formats.base import import_extra
 from ...pipeline import MargentError
 from ...pipeline.version import VERSION
 from .executors import VALUES, Pickled, Shared, Value, WorkerDied, Workers
+from .shipping import Shipper
 
 distributed = import_extra("distributed", "distributed", "a cluster")
 CONNECT_SECONDS = 10
@@ -23,6 +24,7 @@ class Cluster(Workers):
     def __init__(self, address: str) -> None:
         super().__init__()
         self._address, self._size, self._counted_at = address, 0, 0.0
+        self._shipper = Shipper(self)
         place = {"scheduler_file" if address.endswith(".json") else "address": address}
         try:
             if "scheduler_file" in place:
@@ -47,6 +49,9 @@ class Cluster(Workers):
         plugin = _Sharing(shared.key, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
         self._client.register_plugin(plugin, name=shared.key)
         return shared
+
+    def packed(self, app: Any) -> Any:
+        return self._shipper.packed(app)
 
     def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
         future: Future[Value] = Future()

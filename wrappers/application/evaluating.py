@@ -1,6 +1,6 @@
 """Runs a pipeline on documents with gold, and scores what it writes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, partial
 from typing import Any, Literal, get_args
 
@@ -13,7 +13,7 @@ from ...pipeline import GOLD, Document, InputError, Module, Pipeline, PipelineEr
 from ...pipeline.errors import unknown
 from .application import REGISTRY, Application, annotate_document
 from .executors import Shared, Workers
-from .shipping import Shipper
+from .parallel import in_batches
 
 Given = Literal["text", "tokens", "entities"]
 """What the pipeline gets of a corpus: its text alone, its tokens and sentences too, or also its entities' spans."""
@@ -56,7 +56,7 @@ class Examiner:
 
     def score(self, app: Application, docs: Iterable[Document], workers: Workers, with_mistakes: bool) -> list[Any]:
         """Adds the documents to the scorer, and returns what the error report needs of each."""
-        job = workers.share((Shipper(workers).packed(app), self.scorer.mapping, self._metrics, self.given))
+        job = workers.share((workers.packed(app), self.scorer.mapping, self._metrics, self.given))
         findings = []
         for tally, own in workers.each(partial(_examine, job, with_mistakes), in_batches(docs)):
             self.scorer.merge(tally)
@@ -85,17 +85,6 @@ def _examine(job: Shared[Any], with_mistakes: bool, docs: list[Document]) -> tup
         if with_mistakes:
             findings.append(find_mistakes(doc))
     return examiner.scorer.total, findings
-
-
-def in_batches(docs: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for doc in docs:
-        batch.append(doc)
-        if (size := size + len(doc.text) + 200) >= 100_000:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def evaluators_for(pipeline: Pipeline, wanted: list[str | Evaluator], given: Given) -> list[Evaluator]:

@@ -63,6 +63,10 @@ class Workers(Executor):
         self.shared.append(shared.key)
         return shared
 
+    def packed(self, app: Any) -> Any:
+        """What becomes the application again when a worker unpickles it."""
+        return app
+
     def submit(self, fn: Callable[..., Value], /, *args: Any, **kwargs: Any) -> Future[Value]:
         future: Future[Value] = Future()
         try:

@@ -1,72 +1,57 @@
-"""Annotates and encodes documents, in this process or in several."""
+"""Annotates a stream of documents on workers."""
 
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from ...modules.formats import Format
-from ...modules.formats.corpus import count_losses
 from ...pipeline import Document
 from .application import Application
+from .executors import Shared, WorkerDied, open_workers, sendable
 
-_BATCH_CHARACTERS = 500_000
-_Encoded = tuple[list[Any], Counter[str]]
-_job: tuple[Application, Format]
-"""Set in each worker process."""
-
-
-def encode_all(app: Application, docs: Iterable[Document], writer: Format, workers: int = 1) -> Iterator[Any]:
-    """Each document's part of the output, lazily and in order."""
-    if workers == 1:
-        annotated = app.annotate_all(docs)
-        # A format that keeps the entities' features is a report of them, from which nobody expects the rest.
-        is_report = {"entity features", "document features"}.issubset(writer.holds or ())
-        yield from map(writer.encode if is_report else partial(_encode_counting, writer), annotated)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    running: deque[Future[_Encoded]] = deque()
-
-    def oldest() -> list[Any]:
-        parts, notes = running.popleft().result()
-        writer.options.notes.update(notes)
-        return parts
-
-    with ProcessPoolExecutor(workers, get_context("spawn"), _start, (app, writer)) as pool:
-        for batch in _batches(docs):
-            running.append(pool.submit(_encode, batch))
-            if len(running) > 2 * workers:
-                yield from oldest()
-        while running:
-            yield from oldest()
+OnFailure = Callable[[Document, Exception], None]
+_Result = Document | tuple[Document, Exception]
 
 
-def _encode_counting(writer: Format, doc: Document) -> Any:
-    count_losses(doc, writer, writer.options.notes, with_segments=False)
-    return writer.encode(doc)
+def annotate_on_workers(
+    app: Application, texts: Iterable[str | Document], workers: int, cluster: str | None, on_failure: OnFailure | None
+) -> Iterator[Document]:
+    docs = (text if isinstance(text, Document) else Document(text) for text in texts)
+    with open_workers(workers, cluster) as pool:
+        annotate = partial(_annotate, pool.share(pool.packed(app)))
+
+        def isolate(batch: list[Document], death: WorkerDied) -> list[_Result]:
+            if len(batch) == 1:
+                death.add_note(f"on the document {batch[0].name or batch[0].text[:40]!r}")
+                return [(batch[0], death)]
+            return [result for (result,) in pool.each(annotate, ([doc] for doc in batch), isolate)]
+
+        batches = in_batches(docs) if cluster or pool.size > 1 else ([doc] for doc in docs)
+        for results in pool.each(annotate, batches, isolate):
+            for result in results:
+                if isinstance(result, Document):
+                    yield result
+                elif on_failure:
+                    on_failure(*result)
+                else:
+                    raise result[1]
 
 
-def _batches(docs: Iterable[Document]) -> Iterator[list[Document]]:
+def in_batches(docs: Iterable[Document]) -> Iterator[list[Document]]:
     batch, size = [], 0
     for doc in docs:
         batch.append(doc)
-        size += len(doc.text) + 100
-        if size >= _BATCH_CHARACTERS:
+        if (size := size + len(doc.text) + 200) >= 100_000:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
 
 
-def _start(app: Application, writer: Format) -> None:
-    global _job
-    _job = app, writer
-
-
-def _encode(docs: list[Document]) -> _Encoded:
-    app, writer = _job
-    writer.options.notes.clear()
-    return list(encode_all(app, docs, writer)), writer.options.notes.copy()
+def _annotate(shared: Shared[Application], docs: list[Document]) -> list[_Result]:
+    app, results = shared.value, list[Any]()
+    for doc in docs:
+        try:
+            results.append(app.annotate(doc))
+        except Exception as error:
+            results.append((doc, sendable(error)))
+    return results

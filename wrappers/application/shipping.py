@@ -20,9 +20,6 @@ class Shipper:
         self._files: dict[bytes, Shared[bytes]] = {}
 
     def packed(self, app: Application) -> Any:
-        """What becomes the application again when a worker unpickles it."""
-        if not self._workers.is_remote:
-            return app
         with TemporaryDirectory() as name:
             save_pipeline(app.pipeline, folder := Path(name), REGISTRY.bundled, {})
             files = (file for file in folder.rglob("*") if file.is_file())

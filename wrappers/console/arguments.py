@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,6 +16,10 @@ from .terminal import announce_compiling
 
 PipelineName = Annotated[
     str, typer.Argument(metavar="PIPELINE", help="An XML file, a trained folder or a bundled name.")
+]
+Inputs = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[INPUT]...", help="Files, folders or archives. By default, standard input."),
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Sets a param of the pipeline.")

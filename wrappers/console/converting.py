@@ -1,4 +1,4 @@
-"""`margent convert`, and the way from inputs to an output that it shares with `margent run`."""
+"""`margent convert`, and the way from inputs to an output that it shares with `margent view`."""
 
 import sys
 from collections import deque
@@ -10,11 +10,9 @@ import typer
 
 from ...modules.formats import Options, destination, format_for_output, make_format
 from ...modules.formats import output as files_output
-from ...modules.formats.base import SingleDocumentFormat
 from ...modules.formats.catalogue import read_with_origins
 from ...modules.formats.corpus import check_entity_set
-from ...modules.formats.inputs import with_siblings
-from ...modules.formats.sources import STANDARD_INPUT, input_files
+from ...modules.formats.listing import STANDARD_INPUT, Listing, with_siblings
 from ...pipeline import Document, InputError, OutputError
 from .arguments import (
     MAX_UNPACKED_MIB,
@@ -22,6 +20,7 @@ from .arguments import (
     Encoding,
     EntitySet,
     InputFormat,
+    Inputs,
     MaxUnpacked,
     Output,
     OutputFormat,
@@ -29,11 +28,6 @@ from .arguments import (
     format_options,
 )
 from .terminal import counted, progress_bar, report_notes, say
-
-Inputs = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[INPUT]...", help="Files, folders or archives. By default, standard input."),
-]
 
 
 def convert(
@@ -92,11 +86,10 @@ class Batch:
         output: str | None,
         format: str | None,
         options: Options,
-        default_format: str | None = None,
     ) -> None:
-        self.files = input_files(inputs or [STANDARD_INPUT])
+        self.files = Listing(inputs or [STANDARD_INPUT])
         self._output = None if output == STANDARD_INPUT else output
-        if not (name := format or (output and format_for_output(Path(output))) or default_format):
+        if not (name := format or (output and format_for_output(Path(output)))):
             raise OutputError("say what to convert to: --to FORMAT, or -o with a known extension")
         self._format, self._options = name, options
         self.writer = make_format(name, options, writing=True)
@@ -115,34 +108,22 @@ class Batch:
                 raise typer.Exit(1)
             raise InputError("the input holds no documents")
 
-    def take(self, doc: Document) -> list[Document]:
-        self._names.append((doc.name, doc.name))
-        return [doc]
-
-    def write(self, encoded: Iterable[Any], with_progress: bool = True) -> None:
+    def write(self, encoded: Iterable[Any]) -> None:
         to_terminal = not self._output and sys.stdout.isatty()
-        with progress_bar(with_progress and not to_terminal) as progress:
+        with progress_bar(not to_terminal) as progress:
             encoded = counted(encoded, "Documents", progress)
             if self._output:
                 parts = (destination.Part(*self._names.popleft(), part) for part in encoded)
                 protected = files_output.Inputs(with_siblings(self.files))
                 destination.save(parts, self.writer, self._format, self._output, protected)
             else:
-                self.writer.write(self._fit_for_terminal(encoded) if to_terminal else encoded, sys.stdout.buffer)
-                sys.stdout.buffer.flush()
+                destination.send(encoded, self.writer, self._format, sys.stdout.buffer)
 
     def finish(self) -> None:
         report_notes(self._options.notes)
         if self._failures:
             say(f"Inputs that could not be read in full: {self._failures:,}. The rest is done.")
             raise typer.Exit(1)
-
-    def _fit_for_terminal(self, encoded: Iterable[Any]) -> Iterator[Any]:
-        is_single = isinstance(self.writer, SingleDocumentFormat)
-        for number, part in enumerate(encoded):
-            if self.writer.is_binary or (is_single and (number or len(part.contents) > 1)):
-                raise OutputError(f"this {self._format} output is not for a terminal; give -o a file or folder")
-            yield part
 
     def _report(self, error: InputError) -> None:
         self._failures += 1

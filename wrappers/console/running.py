@@ -1,31 +1,35 @@
 """`margent run`"""
 
 import sys
-from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ...modules.formats import Options
-from ...modules.formats.corpus import recognised_types, set_aside
+from ...modules.formats import format_for_output, make_format
+from ...modules.formats.listing import STANDARD_INPUT, Listing
 from ...pipeline import Document, InputError
-from ..application.parallel import encode_all
+from ...pipeline.pipeline import Profile
+from ..application.executors import open_workers
+from ..application.job import Job, Summary
 from .arguments import (
     MAX_UNPACKED_MIB,
+    ClusterAddress,
     Columns,
     Encoding,
     InputFormat,
+    Inputs,
     MaxUnpacked,
     Output,
     OutputFormat,
     PipelineName,
     Settings,
     TextColumn,
+    WorkerCount,
     format_options,
     load_application,
 )
-from .converting import Batch, Inputs
-from .terminal import show_entities
+from .terminal import Coloured, printable, progress_bar, report_notes, say
 
 
 def run(
@@ -36,7 +40,10 @@ def run(
     input_format: InputFormat = None,
     output_format: OutputFormat = None,
     settings: Settings = None,
-    workers: Annotated[int, typer.Option(min=1, max=256, help="How many processes annotate.")] = 1,
+    workers: WorkerCount = 1,
+    cluster: ClusterAddress = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on where the same command broke off.")] = False,
+    profile: Annotated[bool, typer.Option("--profile", help="Print each module's time and annotations.")] = False,
     encoding: Encoding = None,
     columns: Columns = "",
     text_column: TextColumn = None,
@@ -48,20 +55,41 @@ def run(
     if text is None and not inputs and sys.stdin.isatty():
         raise InputError("there is nothing to annotate: give files, --text, or text on standard input")
     options = format_options(encoding, columns, text_column, max_unpacked=max_unpacked)
-    batch = Batch(inputs, output, output_format, options, default_format="jsonl")
-    app = load_application(pipeline, settings)
-    app.pipeline.require_trained()
-    docs = batch.read(input_format) if text is None else batch.take(Document(text))
-    docs = map(partial(_without_foreign_entities, recognised_types(app.pipeline), options), docs)
-    if output is None and output_format is None and sys.stdout.isatty():
-        for doc in app.annotate_all(docs):
-            show_entities(doc, with_name=len(batch.files) > 1)
-    else:
-        batch.write(encode_all(app, docs, batch.writer, workers), with_progress=text is None)
-    batch.finish()
+    files = Listing([] if text is not None else inputs or [STANDARD_INPUT])
+    to_terminal = output in (None, STANDARD_INPUT) and sys.stdout.isatty()
+    format = output_format or (output and format_for_output(Path(output))) or "jsonl"
+    is_coloured = to_terminal and not (output or output_format)
+    writer = Coloured(options, len(files) > 1) if is_coloured else make_format(format, options, writing=True)
+    app, docs = load_application(pipeline, settings), [] if text is None else [Document(text)]
+    target = sys.stdout.buffer if output is None or output == STANDARD_INPUT else output
+    with open_workers(workers, cluster) as pool, progress_bar(text is None and not to_terminal) as progress:
+        job = Job(
+            app, files, writer, format, input_format, docs, lambda cause: say(f"error: {cause}"), progress, profile
+        )
+        summary = job.run(target, pool, resume)
+    _report(summary)
 
 
-def _without_foreign_entities(types: set[str], options: Options, doc: Document) -> Document:
-    if doc.next_id:
-        set_aside(doc, types, options.notes)
-    return doc
+def _report(summary: Summary) -> None:
+    report_notes(summary.notes)
+    if summary.resumed:
+        say(f"note: documents that were done before: {summary.resumed:,}")
+    if summary.profile:
+        say(_table(summary.profile))
+    if summary.failures:
+        if summary.documents or summary.failures > 1:
+            say(f"Documents or files that failed: {summary.failures:,}. Documents done: {summary.documents:,}.")
+        sys.exit(1)
+
+
+def _table(profile: Profile) -> str:
+    from ...modules.evaluation.tables import aligned
+
+    rows = [
+        ("reading", profile.reading, ""),
+        *zip(profile.names, profile.seconds, (f"{n:,}" for n in profile.added), strict=True),
+    ]
+    rows.append(("writing", profile.writing, ""))
+    total = sum(seconds for _, seconds, _ in rows) or 1
+    cells = [[name, f"{seconds:.3f}", f"{seconds / total:.0%}", added] for name, seconds, added in rows]
+    return printable(aligned([["Step", "Seconds", "Share", "Annotations added"], *cells]))

@@ -12,8 +12,9 @@ import typer
 
 from ...modules.formats import Options, read_documents
 from ...modules.formats.base import import_extra
+from ...modules.formats.listing import input_files
 from ...modules.formats.output import replacing
-from ...modules.formats.sources import HEAD_BYTES, input_files
+from ...modules.formats.sources import HEAD_BYTES
 from ...pipeline import Document, MargentError, Pipeline
 from ...pipeline.errors import unknown
 from ..application import REGISTRY

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zlib import crc32
 
 from ...modules.evaluation.labels import canonical
+from ...modules.formats import Format, Options
 from ...pipeline import Document
 from ...pipeline.module import Progress
 
@@ -85,8 +86,20 @@ def counted(items: Iterable[Item], what: str, progress: Progress) -> Iterator[It
         yield item
 
 
-def show_entities(doc: Document, with_name: bool) -> None:
-    """Prints the text with each entity in colour, followed by its type."""
+class Coloured(Format):
+    """The text with each entity in colour, followed by its type."""
+
+    def __init__(self, options: Options, with_names: bool) -> None:
+        super().__init__(options)
+        self._with_names = with_names
+
+    def encode(self, doc: Document) -> bytes:
+        with console().capture() as capture:
+            _show_entities(doc, self._with_names)
+        return capture.get().encode(sys.stdout.encoding, "backslashreplace")
+
+
+def _show_entities(doc: Document, with_name: bool) -> None:
     from rich.text import Text
 
     shown = Text(f"{printable(doc.name)}\n" if with_name else "")

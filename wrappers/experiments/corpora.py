@@ -8,8 +8,7 @@ from pathlib import Path
 from ...modules.evaluation.labels import relabel_gold
 from ...modules.formats import Options
 from ...modules.formats.corpus import read_corpus
-from ...modules.formats.inputs import with_siblings
-from ...modules.formats.sources import input_files
+from ...modules.formats.listing import input_files, with_siblings
 from ...pipeline import InputError
 from ...pipeline.fingerprint import file_fingerprint, fingerprint
 from .plan import PARTS, Corpus

@@ -26,7 +26,6 @@ from ...pipeline.version import VERSION
 from ..application import REGISTRY, Application
 from ..application.evaluating import evaluators_for
 from ..application.executors import WorkerDied, Workers, open_workers
-from ..application.shipping import Shipper
 from .corpora import Data
 from .plan import Corpus, Plan, Row, Selection, read_plan
 from .results import Outcome, Results
@@ -94,7 +93,6 @@ class _Study:
     ) -> None:
         self._plan, self._data_folder, self._folder, self._pool, self._scratch = plan, data, folder, pool, scratch
         self._progress, self._fresh = progress or (lambda *_: None), fresh
-        self._shipper = Shipper(pool)
         self._shared: dict[str, Any] = {}
         self._done: dict[str, Any] = {}
         self.data = {corpus.name: Data(corpus, data) for corpus in plan.corpora}
@@ -154,7 +152,7 @@ class _Study:
             evaluators_for(app.pipeline, [metric.partition(".")[0] for metric in plan.metrics], corpus.given_)
             digests = [steps_fingerprint([step]) for step in app.pipeline.steps]
             starts = list(accumulate(digests[: _shareable(app.pipeline)], fingerprint))
-            packed = pickle.dumps(self._shipper.packed(app))
+            packed = pickle.dumps(self._pool.packed(app))
             variants.append(_Variant(row, corpus, name, params, fingerprint(digests), starts, packed))
         return variants
 

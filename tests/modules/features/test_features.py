@@ -102,7 +102,10 @@ def test_annotations_agreement_and_document_features():
 
 
 def test_learned_lists_hold_the_shares_of_types_and_triggers_those_of_neighbours():
-    words, classes = word_keys(["mr", "bath", "x", "bath", "bath", "in", "bath"], False), np.array([0, 1, 0, 2, 2, 0, 0])
+    words, classes = (
+        word_keys(["mr", "bath", "x", "bath", "bath", "in", "bath"], False),
+        np.array([0, 1, 0, 2, 2, 0, 0]),
+    )
     for feature, expected in (
         (learned.LearnedList(), {1: [0, 1, 2, 2]}),
         (learned.TriggerWords(), {0: [1] * 4, 2: [3] * 4, 5: [4] * 4}),

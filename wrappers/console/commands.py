@@ -1,0 +1,28 @@
+"""Every command, for typer."""
+
+import typer
+
+from . import converting, experimenting, explaining, inspecting, learning, running, semantics, serving, tracing, viewing
+
+cli = typer.Typer(
+    help="Annotate text with a pipeline. PIPELINE is an XML file, a trained folder or a bundled name such as english.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    running.run,
+    learning.train,
+    learning.evaluate,
+    experimenting.experiment,
+    semantics.semantics,
+    semantics.neighbours,
+    converting.convert,
+    viewing.view,
+    serving.serve,
+    explaining.explain,
+    tracing.trace,
+    inspecting.check,
+    inspecting.modules,
+):
+    cli.command()(command)
