@@ -6,7 +6,7 @@ from importlib import import_module
 
 from .harness import SHARED
 
-SUITES = ("tagging", "training", "scoring", "segmentation", "start_up", "rules", "formats", "web")
+SUITES = ("tagging", "training", "learners", "scoring", "segmentation", "start_up", "rules", "formats", "web")
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or SUITES

@@ -16,7 +16,7 @@ from margent.modules.formats import (
 from margent.pipeline import Document
 from margent.wrappers import Application
 
-from .harness import CORPORA, SCRATCH, SHARED, Job, documents, race, report, report_speed, trained_crf
+from .harness import CORPORA, SCRATCH, SHARED, Job, documents, race, report, report_speed, trained
 
 _DOCUMENTS = 500
 
@@ -90,7 +90,7 @@ def _against_spacy(docs: list[Document], tokens: int) -> None:
 
 
 def run() -> None:
-    app = Application.load(trained_crf())
+    app = Application.load(trained())
     docs = list(app.annotate_all(documents()[:_DOCUMENTS]))
     tokens = sum(len(doc.layer("Token")) for doc in docs)
     _against_gatenlp(docs, tokens)

@@ -38,11 +38,11 @@ def count_tokens(texts: Iterable[str]) -> int:
 
 
 @cache
-def trained_crf(language: str = "en") -> Path:
+def trained(pipeline: str = "crf", language: str = "en", **params: str) -> Path:
     from margent.wrappers import Application
 
-    folder = SCRATCH / f"crf-{language}"
-    Application.load("crf", language=language).train(SHARED / "data/ner" / CORPORA[language][0], folder)
+    folder = SCRATCH / "-".join([pipeline, language, *params.values()])
+    Application.load(pipeline, language=language, **params).train(SHARED / "data/ner" / CORPORA[language][0], folder)
     return folder
 
 

@@ -37,6 +37,8 @@ def run() -> None:
 
     folders |= {name: trained(pipeline, **params) for name, (pipeline, params) in LEARNERS.items()}
     news = documents()
-    *times, theirs = race(*(partial(ours, folder, news) for folder in folders.values()), partial(nametag, "en", news), rounds=3)
+    *times, theirs = race(
+        *(partial(ours, folder, news) for folder in folders.values()), partial(nametag, "en", news), rounds=3
+    )
     for name, seconds in zip(folders, times, strict=True):
         report_speed(f"Application: {name}, English news", count_tokens(news), seconds, "NameTag", theirs)

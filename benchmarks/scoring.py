@@ -12,7 +12,7 @@ from margent.wrappers import Application
 from nervaluate import Evaluator
 from seqeval.metrics import classification_report
 
-from .harness import CORPORA, SHARED, race, report, report_speed, trained_crf
+from .harness import CORPORA, SHARED, race, report, report_speed, trained
 
 
 def _tags(sentence, set_name: str) -> list[str]:
@@ -26,7 +26,7 @@ def _tags(sentence, set_name: str) -> list[str]:
 
 def run() -> None:
     corpus = read_corpus([SHARED / "data/ner" / CORPORA["en"][1]], None, Options())
-    docs = list(Application.load(trained_crf()).annotate_all(corpus))
+    docs = list(Application.load(trained()).annotate_all(corpus))
     sentences = [excerpt(doc, [span]) for doc in docs for span in pairwise(sentence_cuts(doc))]
     gold, found = ([_tags(sentence, name) for sentence in sentences] for name in ("Key", ""))
 

@@ -1,4 +1,4 @@
-"""Training time against CRFsuite's L-BFGS, and the test F1 of `crf`."""
+"""Training time against CRFsuite's L-BFGS, and the test F1 of the untrained pipelines."""
 
 from functools import partial
 from itertools import pairwise
@@ -10,7 +10,7 @@ from margent.modules.ner.alignment import align, sentence_bounds
 from margent.modules.ner.tags import encode
 from margent.wrappers import Application
 
-from .harness import CORPORA, SCRATCH, SHARED, cpu_seconds, report, trained_crf
+from .harness import CORPORA, SCRATCH, SHARED, cpu_seconds, report, trained
 
 
 def _word_features(word: str) -> list[str]:
@@ -38,12 +38,12 @@ def _crfsuite(corpus: Path) -> pycrfsuite.Trainer:
 
 
 def run() -> None:
-    trained_crf()  # So that compiling is not timed.
+    trained("crf")  # So that compiling is not timed.
     for language, names in CORPORA.items():
         train, test = (SHARED / "data/ner" / name for name in names)
-        ours = cpu_seconds(partial(Application.load("crf", language=language).train, train, SCRATCH / language))
         theirs = cpu_seconds(partial(_crfsuite(train).train, str(SCRATCH / "crfsuite")))
-        f1 = Application.load(SCRATCH / language).evaluate(test).strict.f1
-        report(
-            f"Training `crf`, {language} (test F1 {f1:.1f})", f"{ours:.1f} s", f"CRFsuite {theirs:.0f} s", theirs / ours
-        )
+        for pipeline in ("crf", "crf-semantic"):
+            folder = SCRATCH / f"timed-{pipeline}-{language}"
+            ours = cpu_seconds(partial(Application.load(pipeline, language=language).train, train, folder))
+            job = f"Training `{pipeline}`, {language} (test F1 {Application.load(folder).evaluate(test).strict.f1:.1f})"
+            report(job, f"{ours:.1f} s", f"CRFsuite {theirs:.0f} s", theirs / ours)
