@@ -197,6 +197,9 @@ class Layer:
 
     def column(self, name: str) -> list[Any]:
         """A feature's value for each annotation, with `ABSENT` where there is none."""
+        column = self._columns.get(name)
+        if self._rows is ... and not self.derived and type(column) is list and len(column) == len(self._starts):
+            return column.copy()
         stored = self.stored(name)
         values = [ABSENT] * len(self) if stored is None else list(stored)
         if self.derived and (derive := self.derived.get(name)):

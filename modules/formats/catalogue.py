@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, BinaryIO, NamedTuple
@@ -93,17 +93,7 @@ def format_for_output(file: Path) -> str | None:
     return next((name for name, entry in FORMATS.items() if suffix in entry.output_extensions), None)
 
 
-def reader_for(source: Source, options: Options) -> Format:
-    *candidates, last = _readers_of(source.suffix) or _readers_of("*")
-    for name in candidates:
-        if (reader := make_format(name, options)).recognises(source):
-            if source.suffix == ".txt" and name != "brat":
-                reader.note(f".txt files read as {name}, going by their content (--from overrides)")
-            return reader
-    return make_format(last, options)
-
-
-@cache
+@lru_cache(256)
 def _readers_of(extension: str) -> list[str]:
     return [name for name, entry in FORMATS.items() if entry.reads and extension in entry.extensions.split()]
 
@@ -146,10 +136,19 @@ class Reading:
     ) -> None:
         self._reader = make_format(format, options) if format else None
         self._options, self._on_error, self._in_memory = options, on_error, in_memory
+        self._made = cache(partial(make_format, options=options))
         self._on_bad_record = on_error if skips_records else None
 
     def reader(self, source: Source) -> Format:
-        return self._reader or reader_for(source, self._options)
+        if self._reader:
+            return self._reader
+        *candidates, last = _readers_of(source.suffix) or _readers_of("*")
+        for name in candidates:
+            if (reader := self._made(name)).recognises(source):
+                if source.suffix == ".txt" and name != "brat":
+                    reader.note(f".txt files read as {name}, going by their content (--from overrides)")
+                return reader
+        return self._made(last)
 
     def of(self, openers: Iterable[Opener], alone: bool = False, depth: int = 0) -> Iterator[Any]:
         for opener in openers:

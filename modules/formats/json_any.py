@@ -26,4 +26,7 @@ class AnyJson(JsonFormat):
         return bool(_START.match(head) and (self.options.text_column or _KNOWN_KEY.search(head)))
 
     def document(self, record: Record, name: str) -> Document | None:
-        return next(format for format in self._formats if format.accepts(record)).document(record, name)
+        for format in self._formats:
+            if format.accepts(record):
+                return format.document(record, name)
+        return None

@@ -11,6 +11,7 @@ from .offsets import settle_offsets
 from .rows import Row, add_gold, plain_features
 
 _OWN_KEYS = ("start", "end", "type", "text")
+_PLACE = itemgetter("start", "end")
 _RENAMED = {f"feature_{key}": key for key in _OWN_KEYS}
 
 
@@ -26,14 +27,15 @@ def entity_records(doc: Document) -> list[dict[str, Any]]:
     text, records = doc.text, []
     for layer in doc.layers():
         if (type := layer.type) in doc.entity_types:
-            own = [{"start": a.start, "end": a.end, "type": type, "text": text[a.start : a.end]} for a in layer]
+            starts, ends, _ = layer.lists()
+            own = [{"start": a, "end": b, "type": type, "text": text[a:b]} for a, b in zip(starts, ends, strict=True)]
             for name in layer.feature_names:
                 key = f"feature_{name}" if name in _OWN_KEYS else name
                 for record, value in zip(own, layer.column(name), strict=True):
                     if value is not ABSENT:
                         record[key] = value
             records += own
-    records.sort(key=itemgetter("start", "end"))
+    records.sort(key=_PLACE)
     return records
 
 

@@ -5,7 +5,6 @@ import re
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import islice
-from os.path import splitext
 from pathlib import Path
 
 from ...pipeline import InputError
@@ -44,13 +43,12 @@ def input_files(inputs: Iterable[str | Path]) -> list[Path]:
     return [Path(own) for name in inputs for own in _files_at(str(Path(name)), list)]
 
 
-def with_siblings(files: Iterable[str | Path]) -> Iterator[Path]:
+def with_siblings(files: Iterable[str | Path]) -> Iterator[str]:
     """The files, and the other halves of brat's pairs."""
     for file in files:
-        yield Path(file)
-        stem, extension = splitext(file)
-        if extension in _OTHER_HALF:
-            yield Path(stem + _OTHER_HALF[extension])
+        yield (name := str(file))
+        if name[-4:] in _OTHER_HALF:
+            yield name[:-4] + _OTHER_HALF[name[-4:]]
 
 
 def documents_among(names: Collection[str]) -> list[str]:

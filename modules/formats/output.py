@@ -47,13 +47,13 @@ class FileNames:
 class Inputs:
     """The files that must not be overwritten, under whatever name or link."""
 
-    def __init__(self, files: Iterable[Path] = ()) -> None:
+    def __init__(self, files: Iterable[str | Path] = ()) -> None:
         self._files = files
 
     @cached_property
     def _identities(self) -> Any:
         """Sorted. Only an output that exists already needs them."""
-        return np.sort(np.fromiter((_identity(file) for file in self._files if file.is_file()), np.int64))
+        return np.sort(np.fromiter(filter(None, map(_identity, self._files)), np.int64))
 
     def protect(self, file: Path) -> None:
         if not file.is_file():
@@ -63,8 +63,11 @@ class Inputs:
             raise OutputError("this is also an input, and would be overwritten; choose another name", file)
 
 
-def _identity(file: Path) -> int:
-    status = file.stat()
+def _identity(file: str | Path) -> int:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return 0
     return hash((status.st_dev, status.st_ino))
 
 

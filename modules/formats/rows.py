@@ -100,7 +100,11 @@ def reserve_relation_ids(doc: Document) -> None:
 
 def plain_features(doc: Document) -> dict[str, Any]:
     """The document's features without its relations."""
-    return {k: v for k, v in doc.features.items() if k != RELATIONS} if relations_of(doc) else doc.features
+    return (
+        {k: v for k, v in doc.features.items() if k != RELATIONS}
+        if RELATIONS in doc.features and relations_of(doc)
+        else doc.features
+    )
 
 
 def entity_pairs(doc: Document) -> tuple[list[Relation], int]:

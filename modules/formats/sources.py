@@ -22,6 +22,8 @@ MAX_UNPACKED = 1 << 30
 """What one compressed file or archive may unpack to, unless the user allows more."""
 
 COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_SMALL = 1 << 15
+"""Most files end here, and asking for a whole head would cost more than reading them."""
 _TEXT_BYTES = b"\t\n\v\f\r" + bytes(range(32, 256))
 _COMPRESSED = {b"\x1f\x8b\x08": ".gz", b"\xfd7z": ".xz"}
 
@@ -73,7 +75,9 @@ class Source:
             self.head, self._rest = content, io.BytesIO()
             return
         try:
-            self.head, self._rest = content.read(HEAD_BYTES), content
+            self.head, self._rest = content.read(_SMALL), content
+            if len(self.head) == _SMALL:
+                self.head += content.read(HEAD_BYTES - _SMALL)
             compression = _COMPRESSED.get(self.head[:3])
             if self.suffix in COMPRESSIONS:
                 compression, self.suffix = compression or self.suffix, splitext(stem)[1]

@@ -42,6 +42,8 @@ def restore_forbidden(text: str, record: object) -> str:
 
 def root_name(source: Source) -> str | None:
     """Without a prefix. None if the file does not start like XML."""
+    if b"<" not in source.head:
+        return None
     head = source.head[:100_000].decode(_marked_encoding(source.head) or "utf-8", "replace")
     return match[1] if (match := _PROLOGUE.match(head.removeprefix("\ufeff"))) else None
 

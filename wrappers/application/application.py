@@ -172,7 +172,7 @@ class Application:
 
 def annotate_document(pipeline: Pipeline, doc: Document, profile: Profile | None = None) -> Document:
     doc = pipeline.process(doc, profile)
-    if doc.layers(MARKUP):
+    if MARKUP in doc.set_names:
         remove_entities_across_blocks(doc)
     return doc
 

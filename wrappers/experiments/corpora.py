@@ -21,7 +21,7 @@ class Data:
         self.hashes = {
             part: {
                 (file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix(): file_fingerprint(file)
-                for file in with_siblings(files)
+                for file in map(Path, with_siblings(files))
                 if file.is_file()
             }
             for part, files in self._files.items()
