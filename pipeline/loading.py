@@ -18,6 +18,8 @@ Models = Literal["all", "existing", "none"]
 """Which of the models that a file names are loaded. Training leaves out the missing ones, retraining all."""
 
 MAX_INCLUDES = 1000
+MAX_DEPTH = 50
+"""Of includes within includes, and of elements within elements."""
 _OFF = ("", "false", "no", "0")
 _REFERENCE = re.compile(r"\$\$(?=\{)|\$\{([^}]*)(\}?)")
 
@@ -143,6 +145,8 @@ class _Loader:
         file = self.registry.pipeline_file(source.text, source.folder)
         if file.resolve() in scope.including:
             raise PipelineError(f"{file.name} includes itself")
+        if len(scope.including) > MAX_DEPTH:
+            raise PipelineError(f"includes are nested more than {MAX_DEPTH} deep")
         self.includes += 1
         if self.includes > MAX_INCLUDES:
             raise PipelineError(f"there are more than {MAX_INCLUDES} includes")
@@ -199,6 +203,8 @@ def _as_text(value: Any) -> str:
 
 def _children(scope: _Scope, parent: Element) -> list[Element]:
     """Those that `when` does not switch off."""
+    if len(list(parent.iterancestors())) > MAX_DEPTH:
+        raise PipelineError(f"elements are nested more than {MAX_DEPTH} deep", scope.file, parent.sourceline)
     for element, text in ((parent, parent.text), *((child, child.tail) for child in parent)):
         if text and text.strip():
             cause = f"stray text '{text.strip()[:40]}'; settings are written as attributes"

@@ -19,6 +19,10 @@ def parse_xml(content: bytes, file: object, error_type: type[MargentError], enco
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         cause = re.sub(r", line \d+,", ",", error.msg) if content.strip() else "the file is empty"
+        if "Excessive depth" in cause:
+            raise error_type("elements are nested more than 2,048 deep", file, error.lineno) from None
+        if "amplification" in cause:
+            raise error_type("its entities expand to many times the file's size", file, error.lineno) from None
         if "Entity '" in cause:
             cause += " (entities from other files are never loaded)"
         raise error_type(f"not well-formed XML: {cause}", file, error.lineno) from None

@@ -1,6 +1,8 @@
 """Trains the modules of a pipeline that have no model, and saves the result as a folder."""
 
 import json
+import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -54,11 +56,29 @@ def train_pipeline(
         fit_all(pipeline.steps, docs)
         save_pipeline(pipeline, staging, bundled, new_models)
         (staging / SUMMARY_FILE).write_text(json.dumps(counts, indent=2) + "\n", encoding="utf-8")
-        for file in sorted((f for f in staging.rglob("*") if f.is_file()), key=lambda f: f == staging / PIPELINE_FILE):
-            target = folder / file.relative_to(staging)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)
+        _publish(staging, folder)
     return counts
+
+
+def _publish(staging: Path, folder: Path) -> None:
+    """Wherever this is cut off, the folder is the whole old pipeline or the whole new one.
+
+    Files are replaced one at a time, so meanwhile its pipeline file only includes a complete copy.
+    """
+    files = sorted((file for file in staging.rglob("*") if file.is_file()), key=lambda f: f == staging / PIPELINE_FILE)
+    for file in files:
+        with file.open("r+b") as stream:
+            os.fsync(stream.fileno())
+    if (folder / PIPELINE_FILE).exists():
+        copy = shutil.copytree(staging, folder / staging.name.replace(".training-", ".trained-"))
+        (stand_in := staging / ".stand-in").write_text(f'<pipeline><include pipeline="{copy.name}"/></pipeline>')
+        stand_in.replace(folder / PIPELINE_FILE)
+    for file in files:
+        target = folder / file.relative_to(staging)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(target)
+    for copy in folder.glob(".trained-*"):
+        shutil.rmtree(copy, ignore_errors=True)
 
 
 def _steps_to_fit(pipeline: Pipeline) -> list[Step]:
