@@ -1,6 +1,7 @@
 """The `merge` module."""
 
 from collections.abc import Iterator
+from operator import lt
 from typing import Annotated, Any, Literal
 
 from ...pipeline import Annotation, Document, Module
@@ -33,6 +34,8 @@ class Merge(Module):
     outputs = ("*",)
 
     def process(self, doc: Document) -> None:
+        if not _may_overlap(doc):
+            return
         for rivals in _overlapping_runs(doc.entities):
             offset = rivals[0].start
             taken = bytearray(max(entity.end for entity in rivals) - offset)
@@ -49,6 +52,17 @@ class Merge(Module):
         rank = self.sources.index(features["source"]) if features.get("source") in self.sources else -1
         strength = {"longest": length, "confidence": features.get("confidence", 1.0)}.get(self.policy, 0)
         return -strength, rank, -length, entity.start, entity.id
+
+
+def _may_overlap(doc: Document) -> bool:
+    """Far quicker than making the entities' views."""
+    starts, ends = [], []
+    for layer in doc.layers():
+        if layer.type in doc.entity_types:
+            own = layer.lists()
+            starts += own[0]
+            ends += own[1]
+    return len(starts) > 1 and any(map(lt, sorted(starts)[1:], sorted(ends)))
 
 
 def _overlapping_runs(entities: list[Annotation]) -> Iterator[list[Annotation]]:

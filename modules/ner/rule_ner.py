@@ -4,8 +4,11 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
+import numpy as np
+
 from ...pipeline import Document, Module, PipelineError
 from ...pipeline.errors import unknown
+from ..kernels.characters import LETTER, characters
 from ..rules.gazetteer import Gazetteer
 from ..rules.jape import Jape
 from ..segmentation.language import primary_code
@@ -62,7 +65,12 @@ class RuleNer(Module):
         if not grammars:
             return
         scratch = Document(doc.text)  # So that the user's Lookups and ours do not meet.
-        scratch.adopt_layer("Token", *doc.layer("Token").spans, {}, TOKEN_FEATURES)
+        starts, ends = doc.layer("Token").spans
+        if len(self._grammars) == 1 and "numbers" in self._grammars:
+            # No rule reads a token that starts with a letter. Cut to that letter, few such tokens are new to JAPE.
+            is_word = characters().classes.take(scratch.codes.take(starts, mode="clip")) & LETTER
+            ends = np.where(is_word, starts + 1, ends)
+        scratch.adopt_layer("Token", starts, ends, {}, TOKEN_FEATURES)
         for module in (self._gazetteer, *grammars):
             module.process(scratch)
         present = {(a.start, a.end, type) for type in self.outputs if doc.has(type) for a in doc.layer(type)}
