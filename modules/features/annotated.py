@@ -104,15 +104,16 @@ class PreviousAppearance(TokenFeature):
     name: Annotated[str, "The Token feature that the earlier recogniser wrote with `tags-to`."]
     distance: Annotated[int, "Occurrences more tokens away do not count.", Range(1, 1_000_000)] = 1000
     only_before: Annotated[bool, "Later occurrences do not count."] = False
+    only_longer: Annotated[bool, "Only occurrences in entities of several tokens count (with BILOU tags)."] = False
 
     def load(self) -> None:
         self.inputs = (f"Token.{self.name}",)
 
     def fill(self, doc: Document, keys: Array) -> None:
         tags, codes = coded(_column(doc, self.name))
-        type_keys, type_of_tag = _entity_types(tuple(tags))
+        type_keys, type_of_tag = _entity_types(tuple(tags), self.only_longer)
         words = span_keys(doc.codes, *doc.layer("Token").spans, lowercase=True)
-        counts = np.zeros((len(words) + 1, len(type_keys)), np.int32)
+        counts = np.zeros((len(words) + 1, len(type_keys) + 1), np.int32)
         reach = self.distance, 0 if self.only_before else min(self.distance, len(words))
         _majority(words, type_of_tag[codes], reach, empty_table(len(words)), counts, type_keys, keys[0])
 
@@ -165,13 +166,15 @@ class Python(TokenFeature):
 
 
 @lru_cache(64)
-def _entity_types(tags: tuple[Any, ...]) -> tuple[Array, Array]:
-    """The keys of the types, with "no entity" last, and each tag's type."""
-    types = [str(tag).partition("-")[2] for tag in tags]
-    distinct = [*sorted(set(types) - {""})[:_MOST_VALUES], ""]
-    return value_keys(distinct), np.array(
-        [distinct.index(type) if type in distinct else len(distinct) - 1 for type in types]
+def _entity_types(tags: tuple[Any, ...], only_longer: bool) -> tuple[Array, Array]:
+    """The keys of the types, with "no entity" last, and each tag's place among them, or after them if it is not counted."""
+    prefixes, _, types = zip(*(str(tag).partition("-") for tag in tags), strict=True) if tags else ((), (), ())
+    counted = [*sorted(set(types) - {""})[:_MOST_VALUES], ""]
+    places = (
+        counted.index(type) if type in counted and not (only_longer and prefix in "UO") else len(counted)
+        for prefix, type in zip(prefixes, types, strict=True)
     )
+    return value_keys(counted), np.fromiter(places, np.int64)
 
 
 @kernel

@@ -85,6 +85,7 @@ class Language(NamedTuple):
     lowercase_starts: bool
     unmarked_starts: bool
     list_labels: bool
+    optional_parts: bool
 
 
 def primary_code(language: str) -> str:

@@ -69,6 +69,16 @@ def _list_label_end(text: Array, start: int, language: Language) -> int:
 
 
 @compiled
+def _optional_part_end(text: Array, at: int, language: Language) -> int:
+    """The end of a `(her)` or `(ex-)` here, or `at`."""
+    if not language.optional_parts or folded_at(text, at, language) != ord("("):
+        return at
+    end = run_end(text, at + 1, LOWER | MARK, language)
+    closer = end + (folded_at(text, end, language) == ord("-"))
+    return closer + 1 if end > at + 1 and folded_at(text, closer, language) == ord(")") else at
+
+
+@compiled
 def _glued_word(text: Array, at: int, language: Language) -> int:
     """Where the next part starts if an underscore glues one on, even across a mark (`§_2_odst._3`); else `at`."""
     underscore = at + (folded_at(text, at, language) == ord(".") or folded_at(text, at, language) == ord(")"))
@@ -117,12 +127,21 @@ def _joins(text: Array, part: int, link: int, next_end: int, language: Language)
         left, right = link - part, next_end - link - 1
         if left <= 2 and right <= 2:  # U.S, Ph.D and EE.UU., but not "it.So"
             return left == 1 or right == 1 or folded_at(text, next_end, language) == ord(".")
+        if entry_of(text, part, next_end, language) & ABBREVIATION:  # v.Chr.
+            return True
         return before & after & LOWER != 0 and not entry_of(text, link + 1, next_end, language) & STARTER
     if links & BETWEEN_LETTERS or (links & LETTER_TO_DIGIT and before & UPPER and after & DIGIT):
         return True
     if links & BETWEEN_CAPITALS and class_at(text, part, language) & after & UPPER:
         return True
     return folded_at(text, link, language) == ord("-") and entry_of(text, part, link, language) & PREFIX != 0
+
+
+@inlined
+def _is_hyphenated(text: Array, at: int, language: Language) -> bool:
+    """Whether a hyphen here joins a following word on."""
+    is_link = folded_at(text, at, language) == ord("-") and _links_at(text, at, language) & BETWEEN_LETTERS != 0
+    return is_link and class_at(text, at + 1, language) & LETTER != 0
 
 
 @compiled
@@ -141,6 +160,8 @@ def _takes_period(text: Array, start: int, part: int, end: int, language: Langua
             return False
     elif part > start and text[part - 1] == ord("."):
         return end - part <= 2
+    elif part > start and text[part - 1] == ord("&"):
+        return False
     elif run_end(text, part + 1, MARK, language) != end or not class_at(text, part, language) & UPPER:
         return False
     elif not entry & ALWAYS_CAPITALISED:
@@ -162,7 +183,13 @@ def _word_end(text: Array, start: int, end: int, language: Language) -> int:
             letters = run_end(text, part, DIGIT, language)
             if letters < end and entry_of(text, letters, end, language) & UNIT:
                 return letters
-        glued = _glued_word(text, end, language)
+        glued = max(_glued_word(text, end, language), _optional_part_end(text, end, language))
+        if (
+            _is_hyphenated(text, end + 1, language)
+            and text[end] == ord(".")
+            and class_at(text, part, language) & LETTER
+        ):
+            glued = end + 2 if _takes_period(text, start, part, end, language) else glued  # St.-Jan
         if glued > end:
             part, end = glued, run_end(text, glued, WORD, language)
             continue
@@ -195,8 +222,12 @@ def _token_end(text: Array, start: int, word_end: int, language: Language) -> in
         if language.list_labels:
             listed = max(listed, _list_label_end(text, start, language))
         if listed > word_end:
-            return listed
+            is_word = class_at(text, listed - 1, language) & LETTER and _is_hyphenated(text, listed, language)
+            return _word_end(text, start, listed, language) if is_word else listed  # 's-Hertogenbosch
     if word_end == start:
+        optional = _optional_part_end(text, start, language)
+        if optional > start and class_at(text, optional, language) & LETTER:
+            return _word_end(text, start, run_end(text, optional, WORD, language), language)
         if text[start] == ord("§") and _glued_word(text, start + 1, language) > start + 1:
             return _word_end(text, start, start + 1, language)
         return _symbol_end(text, start, language)

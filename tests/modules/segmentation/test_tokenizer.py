@@ -25,6 +25,7 @@ def tokens(text, language="en", **settings):
         ("cs", "Prof|. Novák přijel 3|. května|, např|. z Frýdku|-|Místku za 1,5 mil|. Kč|."),
         ("es", "¿|Vive el Sr. García del Río en EE.UU.|? Sí|, el 60% de 1.000,5|."),
         ("nl", "'s Avonds rijden auto's o.a. naar Noord-Holland voor land- en tuinbouw|."),
+        ("nl", "De (her)opbouw door schilder(s) in St.-Jan en 's-Hertogenbosch (|2003-|) voor CD&V|. In 50 v.Chr."),
         ("de", "Am 3. Mai geht|'s z.B. um die Ein- und Ausfuhr|. Er wurde 30|. Das war 1990|."),
         ("fi", "Helsinki|–|東|京|。"),
     ],
