@@ -20,7 +20,7 @@ _RMS = 16
 """Of the stored whole numbers. Only a vector's direction counts, and few steps make the file compress well."""
 
 
-def main(model: str, output: Path, dimensions: int = 256, alphabet: str = LATIN) -> None:
+def main(model: str, output: Path, dimensions: int = 128, alphabet: str = LATIN) -> None:
     """Keeps the subwords that ALPHABET matches, and their first principal components."""
     if not (folder := Path(model)).is_dir():
         from huggingface_hub import snapshot_download
