@@ -70,7 +70,7 @@ def _check_changes(module: Module, before: _Layers, after: _Layers) -> None:
                 raise AssertionError(f"{name} gave a {kind} features that are not JSON: {features}") from None
         if old == new or "*" in declared or (kind in declared and set_name != GOLD):
             continue
-        own = {output.partition(".")[2] for output in declared if output.startswith(f"{kind}.")}
+        own = {output.partition(".")[2] for output in declared if output.startswith((f"{kind}.", "*."))}
         old, new = ([(s, e, {n: v for n, v in f.items() if n not in own}) for s, e, f in rows] for rows in (old, new))
         _require(old == new, f"{name} changed {kind} in the set '{set_name}', which its outputs do not declare")
 

@@ -120,11 +120,17 @@ class _Loader:
                 self.declared.add(name)
         return root, self._modules(root, scope, inherited), scope.params
 
-    def _modules(self, parent: Element, scope: _Scope, inherited: dict[str, _Value]) -> list[Step]:
+    def _modules(
+        self, parent: Element, scope: _Scope, inherited: dict[str, _Value], groups_includes: bool = False
+    ) -> list[Step]:
         steps: list[Step] = []
         for element in _children(scope, parent):
             with reported_at(scope.file, element):
-                if element.tag == "include":
+                if element.tag == "include" and groups_includes:
+                    parts = tuple(self._include(element, scope, inherited))
+                    group = self.registry.module("group")(*(part.module for part in parts))
+                    steps.append(Step("group", group, scope.file, element.sourceline, {}, parts))
+                elif element.tag == "include":
                     steps += self._include(element, scope, inherited)
                 elif element.tag != "param" or parent.tag != "pipeline":
                     steps.append(self._build(element, self._class_of(element, scope), scope, inherited))
@@ -157,7 +163,7 @@ class _Loader:
 
     def _build(self, element: Element, kind: type[Configurable], scope: _Scope, inherited: dict[str, _Value]) -> Step:
         if issubclass(kind, Module) and kind.takes_modules:
-            parts = self._modules(element, scope, inherited)
+            parts = self._modules(element, scope, inherited, kind.groups_includes)
         else:
             parts = [self._part(child, kind, scope) for child in _children(scope, element)]
         filled = {name: scope.fill(text) for name, text in element.items()}

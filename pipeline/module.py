@@ -23,10 +23,13 @@ class Module(Configurable, ABC):
     """What it uses if the document has it. Supplying it only later in the pipeline is a mistake."""
 
     outputs: tuple[str, ...] = ()
-    """What it adds, changes or removes, in the same form; `*` for anything. `load` may set all three."""
+    """What it adds, changes or removes, in the same form; `*` for any type. `load` may set all three."""
 
     takes_modules: ClassVar[bool] = False
     """Whether its child elements are modules, which it then finds in `parts`."""
+
+    groups_includes: ClassVar[bool] = False
+    """Whether an `<include>` among those children is one part, a `group`, rather than a part for each module."""
 
     @abstractmethod
     def process(self, doc: Document) -> None:

@@ -4,8 +4,8 @@ import codecs
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import cache, lru_cache, partial
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, BinaryIO, NamedTuple
 
 from ...pipeline import Document, DocumentError, InputError, OutputError
@@ -55,6 +55,7 @@ FORMATS = {
     "conll": Entry("conll:Conll", ".conll .conllu .iob .iob2 .bio .tsv .txt *", output=".conll .iob .iob2 .bio"),
     "csv": Entry("delimited:Delimited", ".csv .tsv .tab .txt *", writer="tables:Csv", output=".csv"),
     "tsv": Entry("delimited:Delimited", "", writer="tables:Tsv", output=".tsv"),
+    "entity-summary": Entry("..linking.summary:EntitySummary", "", reads=False, output=".csv"),
     "parquet": Entry("tables:Parquet", ".parquet", reads=False),
     "cnec": Entry("cnec:CnecBrackets", ".cnec .txt *"),
     "text": Entry("text:Text", ".txt *", writes=False),
@@ -79,7 +80,8 @@ def make_format(name: str, options: Options, writing: bool = False) -> Format:
 
 @cache
 def _format_class(reference: str) -> type[Format]:
-    return resolve_name(f"{__package__}.{reference}")
+    module, name = reference.split(":")
+    return getattr(import_module(module if module.startswith(".") else f".{module}", __package__), name)
 
 
 def extension_of(name: str) -> str:

@@ -104,7 +104,7 @@ def recognised_types(pipeline: Pipeline) -> set[str]:
 
 
 def _entities_among(outputs: Iterable[str]) -> list[str]:
-    return [type for type in outputs if type.partition(".")[0] not in _NO_ENTITIES]
+    return [type for type in outputs if type.partition(".")[0] not in _NO_ENTITIES and not type.startswith("*.")]
 
 
 def read_corpus(inputs: Iterable[str | Path], format: str | None, options: Options) -> Iterator[Document]:

@@ -1,4 +1,4 @@
-"""The `if` module."""
+"""The `group` and `if` modules."""
 
 from typing import Annotated
 
@@ -6,17 +6,23 @@ from ...pipeline import ABSENT, Document, Rewriting
 from .selection import has_value
 
 
-class If(Rewriting):
-    """Runs the modules inside it only when a document feature has a value."""
-
-    feature: Annotated[str, "The document feature."]
-    equals: Annotated[str | None, "Its value. By default any will do."] = None
+class Group(Rewriting):
+    """Runs the modules inside it in order. In `vote`, it makes one voter of several modules."""
 
     outputs = ("*",)
     takes_modules = True
 
     def run(self, doc: Document) -> Document:
-        if has_value(doc.features.get(self.feature, ABSENT), self.equals):
-            for module in self.parts:
-                doc = module.run(doc)
+        for module in self.parts:
+            doc = module.run(doc)
         return doc
+
+
+class If(Group):
+    """Runs the modules inside it only when a document feature has a value."""
+
+    feature: Annotated[str, "The document feature."]
+    equals: Annotated[str | None, "Its value. By default any will do."] = None
+
+    def run(self, doc: Document) -> Document:
+        return super().run(doc) if has_value(doc.features.get(self.feature, ABSENT), self.equals) else doc

@@ -20,6 +20,9 @@ SETTINGS = {
 
 @pytest.mark.parametrize("name", REGISTRY.module_names())
 def test_every_module_keeps_the_contract(name, english):
+    if name == "vote":
+        voters = english.pipeline.modules[2:4]
+        return check_module(REGISTRY.module(name)(*voters), english.pipeline.modules[:2], [TEXT])
     if name in ("transformer-ner", "topics"):
         pytest.skip("it needs a model that is not bundled, so its own tests check the contract")
     earlier = {"tokenizer": 0, "sentence-splitter": 1, "sequence-ner": 2}.get(name, 3)

@@ -2,7 +2,19 @@
 
 import typer
 
-from . import converting, experimenting, explaining, inspecting, learning, running, semantics, serving, tracing, viewing
+from . import (
+    bootstrapping,
+    converting,
+    experimenting,
+    explaining,
+    inspecting,
+    learning,
+    running,
+    semantics,
+    serving,
+    tracing,
+    viewing,
+)
 
 cli = typer.Typer(
     help="Annotate text with a pipeline. PIPELINE is an XML file, a trained folder or a bundled name such as english.",
@@ -13,6 +25,7 @@ cli = typer.Typer(
 for command in (
     running.run,
     learning.train,
+    bootstrapping.bootstrap,
     learning.evaluate,
     experimenting.experiment,
     semantics.semantics,

@@ -1,0 +1,1 @@
+"""Links mentions to a list of entities, and to each other."""

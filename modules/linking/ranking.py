@@ -1,0 +1,179 @@
+"""Ranks the entities of a list for each of some mentions."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..evaluation.labels import canonical
+from ..kernels.compiler import Array, inlined, kernel
+from .entity_list import EntityList
+from .index import Index, Search, find_candidates, make_search
+from .kinds import OTHER, kind_of
+from .measures import (
+    CASES,
+    MEASURES,
+    TYPES_AGREE,
+    TYPES_DIFFER,
+    TYPES_UNKNOWN,
+    Bench,
+    Settings,
+    describe,
+    make_bench,
+    toggle_masks,
+)
+from .model import Weights, weigh
+from .names import Names, read_names
+
+DEFAULT_SETTINGS = Settings(hungarian=False, missing=0.5, acronym=0.65)
+_SIZES = (100, 1000, 10_000)
+
+Mention = tuple[str, str, str]
+"""Its text, its type, and its base form if that differs. The better of the two forms counts."""
+
+
+class Ranking(NamedTuple):
+    """[mention, place], best first."""
+
+    entities: Array
+    """-1 after the last."""
+    scores: Array
+    measures: Array
+    """Of each pair, if asked for."""
+    cases: Array
+
+
+class _Entries(NamedTuple):
+    owners: Array
+    type_numbers: Array
+    type_kinds: Array
+    size: int
+
+
+class Ranker:
+    """`candidates` is how many names the index proposes for a mention; with 0, every name is compared."""
+
+    def __init__(
+        self, entities: EntityList, weights: Weights, settings: Settings = DEFAULT_SETTINGS, candidates: int = 12
+    ) -> None:
+        self.entities, self.weights, self.settings, self.candidates = entities, weights, settings, candidates
+        spellings = [canonical(type) for type in entities.types]
+        numbers = {spelling: number for number, spelling in reversed(list(enumerate(spellings)))}
+        type_numbers = np.array([numbers[spelling] for spelling in spellings], np.int32)[entities.type_numbers]
+        kinds = np.array([kind_of(type) for type in entities.types], np.int32)
+        self._entries = _Entries(entities.owners, type_numbers, kinds, sum(entities.size > size for size in _SIZES))
+        self._type_of = lru_cache(1024)(lambda type: (numbers.get(canonical(type), 0), kind_of(type)))
+        self._idle: list[tuple[Bench, Search]] = []
+
+    def with_weights(self, weights: Weights) -> "Ranker":
+        other = copy(self)
+        other.weights = weights
+        return other
+
+    def rank(
+        self, mentions: Sequence[Mention], places: int, explain: bool = False, only: Array | None = None
+    ) -> Ranking:
+        """`explain` keeps the measures and cases. `only` has for each mention the one entity to compare it with."""
+        texts, queries = [], []
+        for number, (text, type, normal) in enumerate(mentions):
+            for form in (text, normal) if normal else (text,):
+                texts.append(form)
+                queries += (number, *self._type_of(type), -1 if only is None else only[number])
+        shape, explained = (len(mentions), places), len(mentions) * explain
+        details = np.zeros((explained, places, MEASURES), np.float32), np.zeros((explained, places, CASES), np.int64)
+        ranking = Ranking(np.full(shape, -1, np.int32), np.full(shape, -np.inf), *details)
+        try:
+            bench, search = self._idle.pop()
+        except IndexError:
+            bench, search = make_bench(), make_search(self.entities.postings, self.candidates)
+        listed = self.entities.names, self.entities.postings, self._entries
+        table = np.array(queries, np.int64).reshape(-1, 4)
+        _rank(read_names(texts), table, *listed, self.weights, self.settings, bench, search, ranking)
+        self._idle.append((bench, search))
+        return ranking
+
+
+@kernel
+def _rank(
+    mentions: Names,
+    queries: Array,
+    names: Names,
+    index: Index,
+    entries: _Entries,
+    weights: Weights,
+    settings: Settings,
+    bench: Bench,
+    search: Search,
+    ranking: Ranking,
+) -> None:
+    for query in range(len(queries)):
+        head, (row, type, kind, only) = mentions.heads[query], queries[query]
+        if head.count == 0:
+            continue
+        is_indexed = only < 0 and len(search.found) > 0
+        first, stop = 0, find_candidates(mentions, head, index, search) if is_indexed else len(names.heads)
+        if only >= 0:
+            first, stop = _first_name(entries.owners, only), _first_name(entries.owners, only + 1)
+        toggle_masks(bench.masks, mentions, head)
+        for at in range(first, stop):
+            name = np.int64(search.found[at]) if is_indexed else at
+            if names.heads[name].count:
+                entity = entries.owners[name]
+                own_type = entries.type_numbers[entity]
+                types = _agreement(type, kind, own_type, entries.type_kinds[own_type])
+                describe(mentions, head, names, names.heads[name], types, entries.size, settings, bench)
+                _place(ranking, row, entity, weigh(bench, kind, weights), bench)
+        toggle_masks(bench.masks, mentions, head)
+
+
+@inlined
+def _first_name(owners: Array, entity: int) -> int:
+    low, high = 0, len(owners)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if owners[middle] < entity else (low, middle)
+    return low
+
+
+@inlined
+def _agreement(type: int, kind: int, own_type: int, own_kind: int) -> int:
+    """A type of the list such as `customer` says nothing, unless mentions have it too."""
+    if (type > 0 and type == own_type) or kind == own_kind != OTHER:
+        return TYPES_AGREE
+    are_known = (type > 0 or kind != OTHER) and own_kind != OTHER
+    return TYPES_DIFFER if are_known or (type > 0 and own_type > 0) else TYPES_UNKNOWN
+
+
+@inlined
+def _place(ranking: Ranking, row: int, entity: int, score: float, bench: Bench) -> None:
+    """An entity has one place, by the best of its names. Of two with one score, the earlier in the list is first."""
+    entities, scores = ranking.entities[row], ranking.scores[row]
+    place = len(entities) - 1
+    for at in range(len(entities)):
+        if entities[at] == entity:
+            place = at
+    if not _beats(score, entity, scores[place], entities[place]):
+        return
+    while place and _beats(score, entity, scores[place - 1], entities[place - 1]):
+        entities[place], scores[place] = entities[place - 1], scores[place - 1]
+        if len(ranking.measures):
+            _keep(ranking, row, place, ranking.measures[row, place - 1], ranking.cases[row, place - 1])
+        place -= 1
+    entities[place], scores[place] = entity, score
+    if len(ranking.measures):
+        _keep(ranking, row, place, bench.measures, bench.cases)
+
+
+@inlined
+def _beats(score: float, entity: int, other_score: float, other: int) -> bool:
+    return score > other_score or (score == other_score and entity < other)
+
+
+@inlined
+def _keep(ranking: Ranking, row: int, place: int, measures: Array, cases: Array) -> None:
+    for at in range(MEASURES):
+        ranking.measures[row, place, at] = measures[at]
+    for at in range(CASES):
+        ranking.cases[row, place, at] = cases[at]
