@@ -29,6 +29,7 @@ _NEGLIGIBLE = 0.002
 _SEQUENCES_PER_STEP = 4
 """For the weights that every token uses: those of transitions, vectors and the output layer."""
 _VECTOR_RATE = 0.8
+_HIDDEN_DROPOUT = 0.25
 _MASKS = 1024
 _COMMON = 0.01
 _FIRST_SPREAD = 0.1
@@ -51,6 +52,8 @@ class Training(NamedTuple):
     is_perceptron: bool
     masks: Array
     """Dropout for vectors."""
+    hidden_masks: Array
+    """Minus infinity switches a unit off."""
     vectors: Array
     """The rest is room for one sequence."""
     positions: Array
@@ -88,6 +91,7 @@ def train_online(
         rate,
         is_perceptron,
         (random.random((_MASKS, dimensions)) >= vector_dropout) / np.float32(1 - vector_dropout),
+        np.where(random.random((_MASKS, width)) < _HIDDEN_DROPOUT, -np.inf, 0).astype(np.float32),
         aligned_zeros((length, dimensions)),
         np.arange(length, dtype=np.int32),
         aligned_zeros((length, width)) if hidden else trellis.emissions,
@@ -107,6 +111,7 @@ def train_online(
         on_step(epoch + 1)
     weights, transitions, output = (total / (epochs - epochs // 2) for total in totals)
     if hidden:
+        output[:-1] *= 1 - _HIDDEN_DROPOUT
         return Learned(weights, transitions[:, :labels], output[:, :labels])
     return Learned(weights[:, :labels], transitions[:, :labels])
 
@@ -207,6 +212,10 @@ def _epoch(examples: Examples, order: Array, masks: Array, chain: Chain, trellis
                 store(training.vectors, t, block, vector * load(training.masks, masks[first + t], block))
         sum_rows(examples, first, length, training.vectors, training.positions, training.weights.values, training.sums)
         if len(training.output.values):
+            for t in range(length):
+                for block in range(0, training.sums.shape[1], LANES):
+                    mask = load(training.hidden_masks, masks[first + t], block)
+                    store(training.sums, t, block, load(training.sums, t, block) + mask)
             output_layer(training.sums, length, training.output.values, training.hidden, trellis.emissions)
         if training.is_perceptron:
             _perceptron_gradient(chain, trellis, gold, training.transitions.gradient)
