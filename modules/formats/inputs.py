@@ -13,12 +13,13 @@ from typing import Any
 from ...pipeline import InputError
 from .base import Options
 from .listing import STANDARD_INPUT, documents_among
-from .sources import HEAD_BYTES, Allowance, Source
+from .sources import HEAD_BYTES, MAX_UNPACKED, Allowance, Source
 
 Opener = Callable[[], Any]
 """Gives a context manager for a `Source`, so that a failure to open belongs to that one file."""
 
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/)")
+_USUAL_RATIO = 50
 _MEMBER_COST = 512
 """Bytes charged for each file of a zip, so that countless empty ones are refused too."""
 
@@ -114,7 +115,10 @@ class _OpenFile:
         except OSError as error:
             raise InputError(error.strerror or str(error), name) from error
         try:
-            return Source(name, self._stream, options.encoding, Allowance(name, options.max_unpacked), self._sibling)
+            limit = options.max_unpacked
+            if limit == MAX_UNPACKED:  # A large file is no bomb if it unpacks as text does.
+                limit = max(limit, _USUAL_RATIO * os.fstat(self._stream.fileno()).st_size >> 20 << 20)
+            return Source(name, self._stream, options.encoding, Allowance(name, limit), self._sibling)
         except BaseException:
             self._stream.close()
             raise

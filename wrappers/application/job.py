@@ -80,7 +80,7 @@ class Job:
         inputs, kind = Inputs(with_siblings(self.files)), destination.kind_of(output, self.writer)
         inputs.protect(Path(output))
         joins = concatenates and kind in ("file", "compressed")
-        options = replace(self.writer.options, notes=Counter())
+        options = replace(self.writer.options, notes=Counter(), max_unpacked=0)
         made_by = fingerprint(
             steps_fingerprint(self.app.pipeline.steps), options, self.input_format, self.output_format
         )
