@@ -79,7 +79,9 @@ def isolate(workers: Workers, shared: Shared[Task], batch: list[Item], death: Wo
             batch, done = workers.submit(_parse, shared, first).result()
         except WorkerDied:
             return Done(failures=[f"{first.name}: reading failed: {death}"])
-    for part in workers.each(partial(process, shared), ([item] for item in batch), partial(isolate, workers, shared)):
+    for part in workers.bisected(
+        partial(process, shared), [[item] for item in batch], partial(isolate, workers, shared)
+    ):
         done.add(part)
     return done
 

@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from time import monotonic
 from typing import Any
+from uuid import uuid4
 
 from ...modules.formats.base import import_extra
 from ...pipeline import MargentError
@@ -32,6 +33,7 @@ class Cluster(Workers):
             self._client = distributed.Client(**place, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise MargentError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        self._executor = self._client.get_executor(pure=False)
         if not self._client.nthreads():
             logging.getLogger("margent").warning("The cluster has no workers yet. Waiting for one.")
 
@@ -58,21 +60,19 @@ class Cluster(Workers):
         future.set_running_or_notify_cancel()
         try:
             # Pickled here, as Dask would search the arguments for its own objects.
-            task = self._client.submit(_run, VERSION, pickle.dumps((fn, args, kwargs)), pure=False)
+            task = self._executor.submit(_run, VERSION, f"margent-{uuid4()}", pickle.dumps((fn, args, kwargs)))
         except Exception as error:
-            raise self._lost(error) from error
+            raise self._lost() from error
 
-        def finish(task: Any) -> None:
+        def finish(task: Future[bytes]) -> None:
             try:
                 future.set_result(pickle.loads(task.result()))
             except distributed.KilledWorker:
                 future.set_exception(WorkerDied("its worker died"))
-            except (CancelledError, distributed.comm.CommClosedError) as error:
-                future.set_exception(self._lost(error))
+            except (CancelledError, distributed.comm.CommClosedError):
+                future.set_exception(self._lost())
             except BaseException as error:
                 future.set_exception(error)
-            finally:
-                task.release()
 
         task.add_done_callback(finish)
         return future
@@ -83,8 +83,8 @@ class Cluster(Workers):
                 self._client.unregister_worker_plugin(key)
         super().shutdown()
 
-    def _lost(self, error: BaseException) -> MargentError:
-        return MargentError(f"the Dask scheduler at {self._address} is gone or gave up the work: {error}")
+    def _lost(self) -> MargentError:
+        return MargentError(f"the Dask scheduler at {self._address} is gone or gave up the work")
 
 
 class _Sharing(distributed.WorkerPlugin):
@@ -98,8 +98,16 @@ class _Sharing(distributed.WorkerPlugin):
         VALUES.pop(self._key, None)
 
 
-def _run(version: str, message: bytes) -> bytes:
+def _run(version: str, name: str, message: bytes) -> bytes:
     if version != VERSION:
         raise MargentError(f"a worker has Margent {VERSION}, but the job was started with {version}")
-    function, args, kwargs = pickle.loads(message)
-    return pickle.dumps(function(*args, **kwargs), pickle.HIGHEST_PROTOCOL)
+    # Dask gives a dead worker's task to others until four have died. One is enough for us to look for the cause.
+    started = distributed.Event(name, distributed.get_client())
+    try:
+        if started.is_set():
+            raise WorkerDied("its worker died")
+        started.set()
+        function, args, kwargs = pickle.loads(message)
+        return pickle.dumps(function(*args, **kwargs), pickle.HIGHEST_PROTOCOL)
+    finally:
+        started.clear()

@@ -105,19 +105,22 @@ class Workers(Executor):
                 results, error, seconds = future.result()
                 group_size = max(1, min(4 * len(group), int(len(group) * TASK_SECONDS / (seconds + 1e-6)), 4096))
             except WorkerDied:
-                results, error = self._recovered(function, group, if_fatal), None
+                for _, other in running:
+                    other.exception()  # Waits for it.
+                results, error = self.bisected(function, group, if_fatal), None
             yield from results
             if error:
                 raise error
 
-    def _recovered(self, function: Callable[[Any], Any], group: list[Any], if_fatal: Any) -> Iterator[Any]:
+    def bisected(self, function: Callable[[Any], Any], group: list[Any], if_fatal: Any) -> Iterator[Any]:
+        """`each` for items that were with a worker when it died. One task runs at a time, so the blame is clear."""
         for half in filter(None, (group[: len(group) // 2], group[len(group) // 2 :])):
             try:
                 results, error, _ = self.submit(_timed_map, function, half).result()
             except WorkerDied as death:
                 if len(group) == 1 and if_fatal is None:
                     raise
-                yield from self._recovered(function, half, if_fatal) if len(group) > 1 else [if_fatal(half[0], death)]
+                yield from self.bisected(function, half, if_fatal) if len(group) > 1 else [if_fatal(half[0], death)]
                 continue
             yield from results
             if error:

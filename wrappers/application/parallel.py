@@ -23,7 +23,7 @@ def annotate_on_workers(
             if len(batch) == 1:
                 death.add_note(f"on the document {batch[0].name or batch[0].text[:40]!r}")
                 return [(batch[0], death)]
-            return [result for (result,) in pool.each(annotate, ([doc] for doc in batch), isolate)]
+            return [result for (result,) in pool.bisected(annotate, [[doc] for doc in batch], isolate)]
 
         batches = in_batches(docs) if cluster or pool.size > 1 else ([doc] for doc in docs)
         for results in pool.each(annotate, batches, isolate):
