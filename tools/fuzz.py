@@ -12,6 +12,7 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Callable
+from itertools import accumulate
 from pathlib import Path
 from zlib import crc32
 
@@ -44,6 +45,13 @@ from margent.modules.segmentation.tokenizer import Tokenizer  # noqa: E402
 from margent.pipeline import Document, MargentError  # noqa: E402
 
 TEXT = "Dr. Ada Lovelace didn't pay $4.50 (order no. 48213) at a@b.cz, http://x.org/a. Příliš 😀 NEW York!\n\nBye."
+WORDS = (
+    f'-1 0 1e999 4294967296 {"9" * 20} ² ٣ İ ß \ufeff \u2028 \x85 \0 \r \t null [] {{}} "" \\ud800 \\u0000 '
+    "-DOCSTART- B- I- 1-2 1.1 Entity=( NE= SpacesAfter= ; T1 R1 E1 A1 #1 N1 * Arg1: < > <P <pf "
+    "Macro: Template: Priority: Options: MultiPhase: Phases: Input: [2,1] [0,0] ()* !Token =~ ==~ "
+    "@length @string contains within"
+)
+"""What random bytes would be slow to hit on."""
 WORK = SCRATCH / str(os.getpid())
 TOKENIZERS = [Tokenizer(language=language) for language in ("en", "cs", "es", "nl", "de")] + [Tokenizer(style="annie")]
 SPLITTER = SentenceSplitter()
@@ -65,6 +73,12 @@ def written(format: str, doc: Document) -> bytes:
     return stream.getvalue()
 
 
+def saved(name: str, content: bytes) -> Path:
+    (WORK / name).unlink(missing_ok=True)  # Overwriting would wait for the disk.
+    (WORK / name).write_bytes(content)
+    return WORK / name
+
+
 def used(docs: object) -> None:
     """What was read must be safe to look at, to annotate and to write."""
     for doc in docs:
@@ -81,27 +95,26 @@ def reading(format: str) -> Callable[[bytes], None]:
 def brat(content: bytes) -> None:
     from margent.modules.formats import read_documents
 
-    (WORK / "a.txt").write_text(TEXT, encoding="utf-8")
-    (WORK / "a.ann").write_bytes(content)
-    used(read_documents(WORK / "a.txt", "brat", Options("utf-8")))
+    saved("a.ann", content)
+    used(read_documents(saved("a.txt", TEXT.encode()), "brat", Options("utf-8")))
 
 
 def framed(content: bytes) -> None:
-    """With a right checksum, or the fuzzer would never get past it."""
+    """With right lengths and checksum, or the fuzzer would never get past them."""
+    described, text, offsets = (*content.split(b"\n\xff", 2), b"", b"")[:3]
+    content = struct.pack("<II", len(described), len(text)) + described + text + offsets
     frame = struct.pack("<II", len(content), crc32(content)) + content + bytes(8)
     reading("binary")(binary.MAGIC + bytes([binary.VERSION]) + frame)
 
 
 def jape(content: bytes) -> None:
-    (WORK / "a.jape").write_bytes(content)
-    Jape(grammar=WORK / "a.jape").run(sample()).annotations()
+    Jape(grammar=saved("a.jape", content)).run(sample()).annotations()
 
 
 def lists(content: bytes) -> None:
     kind, content = ("a.lst", "a.csv", "a.def")[sum(content[:1]) % 3], content[1:]
-    (WORK / "b.lst").write_text("Ada Lovelace:a=b\nYork\n")
-    (WORK / kind).write_bytes(content)
-    Gazetteer(lists=WORK / kind, case_sensitive=len(content) % 2 == 0).run(sample()).annotations()
+    saved("b.lst", b"Ada Lovelace:a=b\nYork\n")
+    Gazetteer(lists=saved(kind, content), case_sensitive=len(content) % 2 == 0).run(sample()).annotations()
 
 
 def tokenizer(content: bytes) -> None:
@@ -121,7 +134,9 @@ def seeds(target: str) -> list[bytes]:
     if target == "lists":
         return [b"\0Ada:a=b\nNew York\tx=y\n", b"\1name,id,type\nAda,1,Person\n", b"\2b.lst:person:full:en:Lookup\n"]
     if target == "binary":
-        return [written("binary", sample())[len(binary.MAGIC) + 9 : -8]]
+        frame = written("binary", sample())[len(binary.MAGIC) + 9 : -8]
+        first, second = accumulate(struct.unpack_from("<II", frame))
+        return [b"\n\xff".join((frame[8 : 8 + first], frame[8 + first : 8 + second], frame[8 + second :]))]
     return [TEXT.encode() if target == "tokenizer" else written(target, sample())]
 
 
@@ -150,7 +165,10 @@ def main() -> None:
 
     for seed in seeds(target):  # Compiles the kernels before the clock starts.
         attempt(seed)
-    atheris.Setup([sys.argv[0], str(corpus), "-max_len=2000", "-timeout=30", *sys.argv[2:]], attempt)
+    words = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS.split(" "))
+    (WORK / "words").write_text("".join(f'"{word}"\n' for word in words))
+    flags = ["-max_len=2000", "-timeout=30", f"-dict={WORK / 'words'}"]
+    atheris.Setup([sys.argv[0], str(corpus), *flags, *sys.argv[2:]], attempt)
     atheris.Fuzz()
 
 

@@ -17,18 +17,20 @@ from ...pipeline import ABSENT, Document, Layer
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format
 from .json_records import from_json, to_json
+from .rows import MAX_ID
 from .sources import Source
 
 MAGIC = b"\x89Margent\n"
 VERSION = 1
 _PAIR = struct.Struct("<II")
+_Id = Annotated[int, Meta(ge=0, le=MAX_ID + (1 << 40))]
 
 
 class _Layer(Struct, array_like=True, gc=False):
     set: str
     type: str
     count: Annotated[int, Meta(ge=1, le=1 << 30)]
-    ids: int | list[int]
+    ids: _Id | list[_Id]
     """The first, if they count up."""
     derives_token_features: bool
     columns: dict[str, list[Any]]
@@ -41,7 +43,7 @@ class _Header(Struct, array_like=True, gc=False):
     name: str
     features: dict[str, Any]
     entity_types: list[str]
-    next_id: int
+    next_id: _Id
     sets: list[str]
     layers: list[_Layer]
 

@@ -17,6 +17,7 @@ from .shipping import Shipper
 
 distributed = import_extra("distributed", "distributed", "a cluster")
 CONNECT_SECONDS = 10
+_CLIENT_LOG = logging.getLogger("distributed.client")
 
 
 class Cluster(Workers):
@@ -33,6 +34,7 @@ class Cluster(Workers):
             self._client = distributed.Client(**place, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise MargentError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        _CLIENT_LOG.addFilter(self._is_news)
         self._executor = self._client.get_executor(pure=False)
         if not self._client.nthreads():
             logging.getLogger("margent").warning("The cluster has no workers yet. Waiting for one.")
@@ -81,7 +83,12 @@ class Cluster(Workers):
         with suppress(Exception), self._client:
             for key in self.shared if self._client.status == "running" else ():
                 self._client.unregister_worker_plugin(key)
+        _CLIENT_LOG.removeFilter(self._is_news)
         super().shutdown()
+
+    def _is_news(self, record: logging.LogRecord) -> bool:
+        """A lost scheduler gets one message from us, and not pages of Dask's tracebacks."""
+        return not record.exc_info
 
     def _lost(self) -> MargentError:
         return MargentError(f"the Dask scheduler at {self._address} is gone or gave up the work")

@@ -83,7 +83,7 @@ class _Worker:
         context: Any = get_context("spawn" if inherited is None else "fork")
         self._pipe, theirs = context.Pipe()
         self._known, self._is_ready = inherited or 0, False
-        self.process = context.Process(target=_serve, args=[theirs])
+        self.process = context.Process(target=_serve, args=[theirs], daemon=True)
         self.process.start()
         theirs.close()
 
@@ -116,6 +116,7 @@ class _Worker:
 
 def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches all of a terminal's processes; the parent decides.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, "1")

@@ -9,6 +9,8 @@ import sys
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For terminals that cannot show every name.
+    if sys.argv[1:2] in (["run"], ["evaluate"], ["experiment"]):  # These share out the cores themselves.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         if not (sys.argv[1:2] == ["run"] and _run_plainly(sys.argv[2:])):
             from .commands import cli
@@ -33,7 +35,6 @@ def main() -> None:
 
 def _run_plainly(words: list[str]) -> bool:
     """Most of a short run is starting and ending, so the usual `margent run` does as little of both as it can."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # Until the pipeline is loaded.
     from .running import run
     from .shortcut import plain_arguments
