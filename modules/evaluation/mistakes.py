@@ -102,7 +102,9 @@ def summary(findings: Iterable[Findings], unscored: Collection[str]) -> dict[str
             groups[kind, *types, *(side.text if side else "" for side in (gold, found))].append([number, *mention])
     ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
     return {
-        "types": [[type, key] for key, type in sorted(names.items())],
+        "types": [
+            [type, key] for key, type in sorted(names.items(), key=lambda named: (-counts["gold", named[1]], named))
+        ],
         "matrix": [[*cell, count] for cell, count in matrix.items()],
         "groups": [[*group, cases] for group, cases in ranked],
     }

@@ -44,7 +44,8 @@ def _table(table: Table) -> str:
         others = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells[1:])
         return f"<tr><th>{escape(cells[0])}</th>{others}</tr>"
 
-    body = "".join(row(cells, "td") for cells in table[1:])
+    totals_first = sorted(table[1:], key=lambda cells: not cells[0].startswith("All ("))
+    body = "".join(row(cells, "td") for cells in totals_first)
     return (
         f'<div class="wide"><table><thead>{row(["", *table[0][1:]], "th")}</thead><tbody>{body}</tbody></table></div>'
     )
