@@ -24,10 +24,10 @@ def bundled_model(language: str, name: str) -> Path | None:
 
 
 def save_archive(file: Path, kind: str, content: Mapping[str, Any]) -> None:
-    """A value is an array, a named tuple of arrays, or JSON data."""
+    """A value is an array, a named tuple of values, or JSON data."""
     flat: dict[str, Any] = {}
     for name, value in content.items():
-        flat |= {f"{name}.{f}": v for f, v in value._asdict().items()} if hasattr(value, "_asdict") else {name: value}
+        flat |= _flattened(name, value)
     layouts, packed = {}, {}
     for name, value in flat.items():
         if isinstance(value, np.ndarray):
@@ -38,6 +38,12 @@ def save_archive(file: Path, kind: str, content: Mapping[str, Any]) -> None:
             raw = json.dumps(value).encode()
         packed[name] = np.frombuffer(zlib.compress(raw, 9), np.uint8)
     save_model(file, kind, {"arrays": layouts}, packed)
+
+
+def _flattened(name: str, value: Any) -> dict[str, Any]:
+    if not hasattr(value, "_asdict"):
+        return {name: value}
+    return {k: v for field, own in value._asdict().items() for k, v in _flattened(f"{name}.{field}", own).items()}
 
 
 class Archive:
@@ -61,4 +67,5 @@ class Archive:
             raise ModelError(f"the model is damaged: its part '{name}' cannot be read", self.file) from error
 
     def record(self, name: str, kind: type[Record]) -> Record:
-        return kind(*(self[f"{name}.{field}"] for field in kind._fields))  # pyright: ignore[reportAttributeAccessIssue]
+        fields = ((f"{name}.{field}", own) for field, own in kind.__annotations__.items())
+        return kind(*(self.record(part, own) if hasattr(own, "_fields") else self[part] for part, own in fields))

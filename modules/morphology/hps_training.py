@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import log
-from os.path import commonprefix
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ...pipeline import ModelError
 from ...pipeline.module import Progress
 from ..learning.maxent import train_maxent
 from .hps import MAX_LENGTH, MAX_SUFFIX, MIN_STEM, ORDERS, UNIT, Hps, Statistics, feature_matrix, is_stemmable
-from .lexicon import build_lexicon
+from .lexicon import build_lexicon, common_prefix
 
 _MAX_NEIGHBOURS = 64
 """How far apart, in the sorted vocabulary, two words may be and still be compared."""
@@ -27,7 +26,7 @@ def train_hps(texts: Iterable[Sequence[str]], similarity: float, min_count: int,
     """`texts` are lists of tokens in lower case."""
     contexts = count_contexts(texts, min_count)
     stems = {
-        word: len(commonprefix(cluster))
+        word: common_prefix(min(cluster), max(cluster))
         for cluster in cluster_words(contexts, similarity, progress)
         for word in cluster
     }
@@ -62,7 +61,7 @@ def information_loss(a: Contexts, b: Contexts) -> float:
 
 def _likeness(words: Sequence[str]) -> float:
     """The common prefix, as a share of the longest word."""
-    prefix = len(commonprefix(words))
+    prefix = common_prefix(min(words), max(words))
     return prefix / max(map(len, words)) if prefix >= MIN_STEM else 0.0
 
 

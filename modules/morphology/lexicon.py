@@ -1,7 +1,6 @@
 """A map from words to rows of numbers, as a minimal automaton over UTF-8: small on disk, and used as it is loaded."""
 
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +27,16 @@ class Lexicon(NamedTuple):
     """List i is `entries[bounds[i] : bounds[i + 1]]`. List 0 is empty."""
 
 
+def common_prefix(a: Sequence[object], b: Sequence[object]) -> int:
+    """Its length."""
+    length = 0
+    for x, y in zip(a, b, strict=False):
+        if x != y:
+            break
+        length += 1
+    return length
+
+
 def build_lexicon(words: Mapping[str, Entries], width: int) -> Lexicon:
     """Daciuk's construction from sorted words. Equal lists are stored once, which lets words share their endings."""
     arcs, states = [0xFF | _LAST], dict[tuple[int, ...], int]()
@@ -50,7 +59,7 @@ def build_lexicon(words: Mapping[str, Entries], width: int) -> Lexicon:
 
     previous = b""
     for word, entries in sorted((word.encode(errors="surrogatepass"), e) for word, e in words.items()):
-        close_down_to(len(commonprefix((previous, word))), previous)
+        close_down_to(common_prefix(previous, word), previous)
         path.extend([] for _ in range(len(word) + 1 - len(path)))
         path[-1].append((-1, _END | lists.setdefault(tuple(entries), len(lists)) << _TARGET_SHIFT))
         previous = word
@@ -80,11 +89,14 @@ def _follow(arcs: Array, state: int, byte: int) -> int:
     return np.int64(arcs[at]) >> _TARGET_SHIFT  # pyright: ignore[reportReturnType]
 
 
-@compiled
+@inlined
 def step(arcs: Array, state: int, code: int) -> int:
     """The state after one more character."""
-    if code < 0x80:
-        return _follow(arcs, state, code)
+    return _follow(arcs, state, code) if code < 0x80 else _follow_bytes(arcs, state, code)
+
+
+@compiled
+def _follow_bytes(arcs: Array, state: int, code: int) -> int:
     more = 1 if code < 0x800 else 2 if code < 0x10000 else 3
     state = _follow(arcs, state, (0xFF80 >> more) & 0xFF | code >> 6 * more)
     for left in range(more - 1, -1, -1):
@@ -98,6 +110,14 @@ def walk(arcs: Array, state: int, codes: Array, start: int, end: int) -> int:
         state = step(arcs, state, codes[start])
         start += 1
     return state
+
+
+@compiled
+def trace(arcs: Array, codes: Array, length: int, states: Array) -> None:
+    """The state after each prefix of the word."""
+    states[0] = state = np.int64(arcs[len(arcs) - 1])
+    for at in range(length):
+        states[at + 1] = state = DEAD if state == DEAD else step(arcs, state, codes[at])
 
 
 @inlined

@@ -1,0 +1,108 @@
+"""Base forms of names in the languages that mark little more than the possessive (`languages/*.toml`)."""
+
+import tomllib
+from functools import lru_cache
+from pathlib import Path
+
+from ...pipeline import Document
+from .archive import Archive
+from .word_types import MAX_WORD, fold
+
+LANGUAGES = Path(__file__).parent / "languages"
+_DECLINED = ("en", "em", "er", "e")
+_ADJECTIVE_STEMS = ("isch", "lich", "ig", "al", "ell", "iv", "är")
+_LONGEST_CACHED = 200
+
+
+class NameEndings:
+    def __init__(self, language: str, model: Path | None) -> None:
+        facts = tomllib.loads((LANGUAGES / f"{language}.toml").read_text(encoding="utf-8"))
+
+        def words(key: str) -> tuple[str, ...]:
+            return tuple(facts.get(key, "").split())
+
+        self._possessives, self._bare = words("possessives"), words("bare-genitives")
+        self._keep, self._articles = frozenset(words("keep")), words("genitive-articles")
+        self._dative_plurals = words("dative-plurals")
+        self._persons_only = facts.get("bare-genitives-of-persons-only", False)
+        self._heads = {head: end for end, heads in facts.get("adjective-endings", {}).items() for head in heads.split()}
+        archive = model and Archive(model, "normalizer")
+        self._names, self._whole, self._adjectives = (
+            frozenset(archive[part].split() if archive else ()) for part in ("names", "whole", "adjectives")
+        )
+        self._last_letters = frozenset("sS'’ʼ´`" if self._possessives else "")
+        self._agreeing = lru_cache(1 << 14)(self._with_agreement)
+
+    def base_forms(self, doc: Document, starts: list[int], ends: list[int], is_person: list[bool]) -> list[str]:
+        text = doc.text
+        names = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        if (
+            not (joined := "|".join(names)).isprintable()
+            or "  " in joined
+            or " |" in f"{joined}|"
+            or "| " in f"|{joined}"
+        ):
+            names = [" ".join(name.split()) for name in names]
+        mentioned = None
+        for row in [row for row, name in enumerate(names) if name[-1:] in self._last_letters]:
+            name = self._without_possessive(names[row])
+            if self._bare and name == names[row] and (is_person[row] or not self._persons_only):
+                mentioned = mentioned or {other.rpartition(" ")[2] for other in names}
+                before = text[max(starts[row] - 10, 0) : starts[row]].lower().split()[-1:]
+                name = self._without_genitive(name, mentioned, any(word in self._articles for word in before))
+            names[row] = name
+        if self._heads:
+            return [
+                self._agreeing(name) if " " in name and not person and len(name) < _LONGEST_CACHED else name
+                for name, person in zip(names, is_person, strict=True)
+            ]
+        return names
+
+    def _without_possessive(self, name: str) -> str:
+        last = fold(name.rpartition(" ")[2])
+        for ending in () if last in self._keep else self._possessives:
+            rest = name[: -len(ending)].rstrip()
+            is_quote = len(ending) == 1 and (rest[-1:].lower() not in "sxzß" or fold(name[0]) == "'")
+            if rest and last.endswith(ending) and not is_quote:
+                return rest
+        return name
+
+    def _without_genitive(self, name: str, mentioned: set[str], after_article: bool) -> str:
+        first, _, last = name.rpartition(" ")
+        after_article = after_article or (first.endswith("en") and self._is_adjective(first.rpartition(" ")[2][:-2]))
+        for ending in self._bare if len(last) <= MAX_WORD else ():
+            rest = last.removesuffix(ending)
+            if rest == last or len(rest) < 2 or (rest.endswith("s") and ending == "s"):
+                continue
+            if after_article and self._adjective_ending(rest) in ("er", "es"):
+                return name.removesuffix(ending)
+            if last in self._whole and not (after_article and rest in self._names):
+                continue
+            if rest in self._names or rest in mentioned:
+                return name.removesuffix(ending)
+        return name
+
+    def _is_adjective(self, stem: str) -> bool:
+        return stem.lower() in self._adjectives or (len(stem) > 6 and stem.endswith(_ADJECTIVE_STEMS))
+
+    def _adjective_ending(self, noun: str) -> str | None:
+        noun = noun.lower()
+        return next((self._heads[noun[at:]] for at in range(len(noun)) if noun[at:] in self._heads), None)
+
+    def _with_agreement(self, name: str) -> str:
+        """Gives the leading adjectives the ending that they have before their noun when no article precedes."""
+        words, stems = name.split(" "), []
+        for word in words[:-1]:
+            stem = next((word.removesuffix(end) for end in _DECLINED if word.endswith(end)), "")
+            if not self._is_adjective(stem) or (self._adjective_ending(word) and stem.lower() not in self._adjectives):
+                break
+            stems.append(stem)
+        if not stems:
+            return name
+        noun, *rest = words[len(stems) :]
+        if noun.endswith("s") and words[0].endswith("en"):
+            noun = self._without_genitive(noun, set(), after_article=True)
+        ending = self._adjective_ending(noun)
+        if noun.lower().endswith(self._dative_plurals):
+            noun, ending = noun[:-1], "e"
+        return " ".join([*(stem + ending for stem in stems), noun, *rest]) if ending else name
