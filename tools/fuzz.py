@@ -43,6 +43,7 @@ with atheris.instrument_imports(include=["margent"], exclude=WITH_KERNELS):
 from margent.modules.segmentation.sentence_splitter import SentenceSplitter  # noqa: E402
 from margent.modules.segmentation.tokenizer import Tokenizer  # noqa: E402
 from margent.pipeline import Document, MargentError  # noqa: E402
+from margent.pipeline.contract import TEXTS  # noqa: E402
 
 TEXT = "Dr. Ada Lovelace didn't pay $4.50 (order no. 48213) at a@b.cz, http://x.org/a. Příliš 😀 NEW York!\n\nBye."
 WORDS = (
@@ -137,7 +138,11 @@ def seeds(target: str) -> list[bytes]:
         frame = written("binary", sample())[len(binary.MAGIC) + 9 : -8]
         first, second = accumulate(struct.unpack_from("<II", frame))
         return [b"\n\xff".join((frame[8 : 8 + first], frame[8 + first : 8 + second], frame[8 + second :]))]
-    return [TEXT.encode() if target == "tokenizer" else written(target, sample())]
+    if target == "tokenizer":
+        return [
+            text.encode() for text in (TEXT, *TEXT.split(), *TEXTS[:5], "„Č. 3. s.r.o.“ z'n ¿1.ª? U.S.A.'s :-) 1,5%")
+        ]
+    return [written(target, sample())]
 
 
 def main() -> None:
@@ -167,7 +172,7 @@ def main() -> None:
         attempt(seed)
     words = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in WORDS.split(" "))
     (WORK / "words").write_text("".join(f'"{word}"\n' for word in words))
-    flags = ["-max_len=2000", "-timeout=30", f"-dict={WORK / 'words'}"]
+    flags = ["-max_len=2000", "-timeout=30", "-keep_seed=1", f"-dict={WORK / 'words'}"]
     atheris.Setup([sys.argv[0], str(corpus), *flags, *sys.argv[2:]], attempt)
     atheris.Fuzz()
 

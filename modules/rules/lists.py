@@ -1,5 +1,6 @@
 """Reads gazetteer lists: GATE's `lists.def`, one plain list, or a CSV file."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -48,7 +49,7 @@ class Lists:
                     f"expected file:majorType[:minorType[:language[:type]]], but found {line!r}", file, number
                 )
             listed = file.parent / name.strip().replace("\\", "/")
-            if not listed.is_file():
+            if not os.path.isfile(listed):
                 raise PipelineError(f"the list {listed} does not exist", file, number)
             own_type = fields[3].strip() if len(fields) > 3 else ""
             self.read_list(listed, own_type or type, dict(zip(_DEFINITION_FIELDS, fields, strict=False)), separator)

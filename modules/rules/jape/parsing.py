@@ -1,5 +1,6 @@
 """Reads JAPE files into phases."""
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -84,8 +85,8 @@ class GrammarReader:
             raise error.orig_exc from None
         for name in included:
             inner = file.parent / name.replace("\\", "/")
-            inner = inner if inner.suffix == ".jape" else inner.with_name(f"{inner.name}.jape")
-            if not inner.is_file():
+            inner = inner if inner.suffix == ".jape" else Path(f"{inner}.jape")
+            if not os.path.isfile(inner):
                 raise PipelineError(f"the phase file {inner} does not exist", file, name.line)
             if inner.resolve() in (*reading, file.resolve()) or len(self.files) > MAX_FILES:
                 raise PipelineError(f"{inner.name} includes itself, or over {MAX_FILES:,} files", file, name.line)
