@@ -8,7 +8,18 @@ from pathlib import Path
 
 from .harness import SHARED
 
-SUITES = ("tagging", "training", "learners", "scoring", "segmentation", "start_up", "rules", "formats", "web")
+SUITES = (
+    "tagging",
+    "training",
+    "learners",
+    "scoring",
+    "segmentation",
+    "start_up",
+    "rules",
+    "linking",
+    "formats",
+    "web",
+)
 SUITES += ("big_jobs", "resuming", "awkward")
 
 if __name__ == "__main__":

@@ -141,8 +141,13 @@ class _Loader:
             return self.registry.module(element.tag)
         if element.get("class") is None:
             raise PipelineError('it needs the attribute class="file.py:Class"')
-        reference = scope.fill(element.get("class"))
+        reference = self._unbundled(scope.fill(element.get("class")))
         return module_class(reference.text, reference.folder)
+
+    def _unbundled(self, value: _Value) -> _Value:
+        if value.text.startswith(BUNDLED):
+            return _Value(value.text.removeprefix(BUNDLED), self.registry.bundled)
+        return value
 
     def _include(self, element: Element, scope: _Scope, inherited: dict[str, _Value]) -> list[Step]:
         given = {xml_name(name): scope.fill(text) for name, text in element.items()}
@@ -169,7 +174,7 @@ class _Loader:
         filled = {name: scope.fill(text) for name, text in element.items()}
         written = dict(element.items()) if len(scope.including) == 1 else {n: escape(v.text) for n, v in filled.items()}
         if element.tag == "module":
-            reference = filled.pop("class")
+            reference = self._unbundled(filled.pop("class"))
             source, _, name = reference.text.rpartition(":")
             written["class"] = f"{reference.folder / source}:{name}" if source.endswith(".py") else reference.text
         values: dict[str, Any] = {}

@@ -17,7 +17,7 @@ _SCHEMA_TYPES = {int: "xs:integer", float: "xs:double", bool: "xs:boolean"}
 def markdown(name: str, kind: type[Configurable], level: int = 2) -> str:
     blocks = [f"{'#' * level} `<{name}>`", kind.description()]
     if issubclass(kind, Module):
-        sides = (("Needs", kind.inputs), ("Writes", [output for output in kind.outputs if output != "*"]))
+        sides = (("Needs", kind.inputs), ("Writes", [o.removeprefix("*.") for o in kind.outputs if o != "*"]))
         blocks.append(" ".join(f"{verb} {', '.join(f'`{n}`' for n in names)}." for verb, names in sides if names))
     if parameters := parameters_of(kind).values():
         rows = [("Parameter", "Value", "Default", "Meaning"), ("---",) * 4]
@@ -44,7 +44,9 @@ def xml_schema(modules: Mapping[str, type[Module]]) -> str:
     content = _any_of(_xs.element(param, name="param"), _xs.group(ref="step"))
     root = _xs.complexType(content, _xs.attribute(name="name"), _xs.attribute(name="expects"))
     reference = _xs.simpleType(_xs.restriction(_xs.pattern(value=r".*$\{.+\}.*"), base="xs:string"), name="reference")
-    schema = _xs.schema(_xs.element(root, name="pipeline"), _xs.group(_xs.choice(*steps), name="step"), reference)
+    empty = _xs.simpleType(_xs.restriction(_xs.length(value="0"), base="xs:string"), name="empty")
+    group = _xs.group(_xs.choice(*steps), name="step")
+    schema = _xs.schema(_xs.element(root, name="pipeline"), group, reference, empty)
     return etree.tostring(schema, encoding="unicode", pretty_print=True)
 
 
@@ -55,6 +57,10 @@ def _default(parameter: Parameter) -> str:
     return f"`{text}`" if text else ""
 
 
+def _when() -> Element:
+    return _xs.attribute(_xs.annotation(_xs.documentation("${flag} or WORD in ${list}: off unless true.")), name="when")
+
+
 def _any_of(*choices: Element) -> Element:
     return _xs.choice(*choices, minOccurs="0", maxOccurs="unbounded")
 
@@ -63,7 +69,7 @@ def _element(name: str, kind: type[Configurable]) -> Element:
     children = [_element(part, part_type) for part, part_type in kind.part_types.items()]
     if issubclass(kind, Module) and kind.takes_modules:
         children = [_xs.group(ref="step")]
-    content = _xs.complexType(_any_of(*children), *map(_attribute, parameters_of(kind).values()))
+    content = _xs.complexType(_any_of(*children), *map(_attribute, parameters_of(kind).values()), _when())
     return _xs.element(_xs.annotation(_xs.documentation(kind.description())), content, name=name)
 
 
@@ -77,7 +83,7 @@ def _attribute(parameter: Parameter) -> Element:
         value = _xs.simpleType(_xs.list(value))
     return _xs.attribute(
         _xs.annotation(_xs.documentation(parameter.help)),
-        _xs.simpleType(_xs.union(value, memberTypes="reference")),
+        _xs.simpleType(_xs.union(value, memberTypes="reference empty" if parameter.default is None else "reference")),
         name=parameter.name,
         use="required" if parameter.default is REQUIRED else "optional",
     )

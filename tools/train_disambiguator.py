@@ -90,7 +90,9 @@ def make_queries(rng: random.Random, listed: dict[str, Name], mentions: list[tup
         (text, rng.choice(("PER", "ORG", "LOC", "MISC")) if rng.random() < 0.08 else type, "")
         for _, (text, type) in mentions
     ]
-    return Queries(Ranker(entities, zero_weights()), typed, np.array([kept.get(id, -1) for id, _ in mentions]))
+    return Queries(
+        Ranker(entities, zero_weights(), candidates=36), typed, np.array([kept.get(id, -1) for id, _ in mentions])
+    )
 
 
 def generated(rng: random.Random, names: list[Name], size: int) -> Queries:

@@ -18,8 +18,9 @@ Identity = str | Name
 """A mention's link, or else the fullest name in its chain."""
 
 _PLACES = 8
+_CANDIDATES = 40
+"""More than for linking, as each name finds itself, and the index then drops its weaker rivals."""
 _BATCH = 10_000
-_LEAST_LOG_ODDS = 1.0
 _LEAD = 1.5
 """By how much the best cluster must beat the next, so that a shared surname joins neither."""
 
@@ -53,7 +54,8 @@ def cluster(mentions: Counter[Name]) -> dict[Name, Name]:
     names = sorted(mentions, key=lambda name: (-name[0].count(" "), -mentions[name], name))
     if not names:
         return {}
-    ranker = Ranker(make_list(Entity("", text, type) for text, type in names), load_weights(BUNDLED_MODEL))
+    listed = make_list(Entity("", text, type) for text, type in names)
+    ranker = Ranker(listed, load_weights(BUNDLED_MODEL), candidates=_CANDIDATES)
     centres: list[int] = []
     for number, (others, scores) in enumerate(_ranked(ranker, names)):
         best: dict[int, float] = {}
@@ -61,7 +63,7 @@ def cluster(mentions: Counter[Name]) -> dict[Name, Name]:
             if 0 <= other < number:
                 best.setdefault(centres[other], score)
         (centre, score), (_, next_score), *_ = [*best.items(), (number, -99.0), (number, -99.0)]
-        centres.append(centre if score > max(_LEAST_LOG_ODDS, next_score + _LEAD) else number)
+        centres.append(centre if score > max(0, next_score + _LEAD) else number)
     return {name: names[centre] for name, centre in zip(names, centres, strict=True)}
 
 

@@ -90,18 +90,18 @@ class Disambiguator(Trainable):
     def process(self, doc: Document) -> None:
         if self._linker is None or not (layers := name_layers(doc, self.types)):
             return
-        links, first = self._linker.link(doc, layers), 0
+        columns, first = [*map(list, zip(*self._linker.link(doc, layers), strict=True))], 0
+        # The linker remembers its answers, so each mention needs its own copy of the runners-up.
+        columns[4] = [listed if listed is ABSENT else [*map(dict, listed)] for listed in columns[4]]
         for layer in layers:
-            own = links[first : (first := first + len(layer))]
-            present = layer.feature_names
+            stop = first + len(layer)
             kept = [link is not ABSENT for link in layer.column("link")] if self.keep else ()
-            for name, values in zip(self._linker.feature_names, zip(*own, strict=True), strict=True):
-                if any(kept):
+            for name, column in zip(self._linker.feature_names, columns, strict=True):
+                values = column[first:stop]
+                if kept:
                     values = [old if k else new for k, old, new in zip(kept, layer.column(name), values, strict=True)]
-                if name == "link_candidates":  # The linker remembers these, so each mention needs its own copy.
-                    values = [value if value is ABSENT else [*map(dict, value)] for value in values]
-                if name in present or values.count(ABSENT) < len(values):
-                    layer.set_column(name, list(values))
+                layer.set_column(name, values)
+            first = stop
 
     def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
         from .fitting import best_cutoff, make_pairs

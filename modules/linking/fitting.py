@@ -50,7 +50,9 @@ def make_pairs(queries: Queries, judges: Iterable[Weights] = ()) -> Pairs:
     """The wrong entities are the nearest three by Levenshtein's similarity, as in the chapter, and by each judge."""
     levenshtein = single_measure(WHOLE + LEVENSHTEIN)
     judges = [levenshtein, *judges]
-    right = queries.ranker.with_weights(judges[-1]).rank(queries.mentions, 1, True, np.maximum(queries.answers, 0))
+    right = queries.ranker.with_weights(judges[-1]).rank(
+        queries.mentions, 1, True, np.maximum(queries.answers, 0).astype(np.int64)
+    )
     answers = queries.answers[:, None]
     parts, seen = [(right, (answers >= 0) & (right.entities >= 0))], answers
     for judge in judges:

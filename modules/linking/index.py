@@ -1,10 +1,10 @@
 """Finds the few names of a list that are worth comparing with a mention.
 
 A name has keys: its trigrams, its words' starts, pairs of those, and its initials. A search counts votes from the
-mention's rarest keys first and stops after a fixed number of votes, so its cost does not depend on the list's length.
+mention's rarest keys first and stops after a few thousand votes at most, so its cost barely grows with the list.
 """
 
-from math import log
+from math import isqrt, log
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +18,7 @@ MAX_KEYS = MAX_LETTERS + 8 * MAX_WORDS
 _TRIGRAM, _START, _WORD, _PAIR, _INITIAL, _WHOLE, _ACRONYM, _SPELT_OUT = range(8)
 _WORTH = np.array([1.0, 2.0, 1.5, 2.0, 1.5, 3.0, 8.0, 8.0], np.float32)
 _KIND_BITS = 3
-_VOTES = 200
-"""How many a search counts for each candidate that it is to find."""
+_LEAST_SHARE = 4.5
 
 
 class Index(NamedTuple):
@@ -39,12 +38,21 @@ class Search(NamedTuple):
     voted: Array
     found: Array
     strengths: Array
+    least_share: float
+    """Of the best name's votes, which a name must have to be found."""
 
 
 def make_search(index: Index, candidates: int) -> Search:
-    most_votes = _VOTES * candidates
+    most_votes = candidates * min(30 + isqrt(len(index.discounts)) // 4, 300)
     votes, voted = np.zeros(len(index.discounts), np.float32), np.zeros(most_votes + 1, np.int32)
-    return Search(np.zeros(MAX_KEYS, np.int64), votes, voted, np.zeros(candidates, np.int32), np.zeros(candidates))
+    return Search(
+        np.zeros(MAX_KEYS, np.int64),
+        votes,
+        voted,
+        np.zeros(candidates, np.int32),
+        np.zeros(candidates),
+        _LEAST_SHARE / max(candidates, 12),
+    )
 
 
 def build_index(names: Names) -> Index:
@@ -157,4 +165,6 @@ def find_candidates(mentions: Names, head: Record, index: Index, search: Search)
             while place and strengths[place - 1] < strength:
                 found[place], strengths[place], place = found[place - 1], strengths[place - 1], place - 1
             found[place], strengths[place] = name, strength
+    while kept > 1 and strengths[kept - 1] < search.least_share * strengths[0]:
+        kept -= 1
     return kept

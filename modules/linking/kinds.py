@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from typing import Annotated
+from unicodedata import normalize
 
 from ...pipeline import ABSENT, Document, Layer
 from ..evaluation.labels import canonical
@@ -25,7 +26,7 @@ NameTypes = Annotated[tuple[str, ...], "The annotation types. By default the ent
 
 @lru_cache(1024)
 def kind_of(type: str) -> int:
-    return _KINDS.get(canonical(type.strip()), OTHER)
+    return _KINDS.get(canonical(normalize("NFKC", type).strip(" .")), OTHER)
 
 
 @lru_cache(1024)

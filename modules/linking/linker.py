@@ -1,16 +1,18 @@
 """From the odds of each mention's candidates to the links of a document."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from math import exp
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...pipeline import ABSENT, Document, Layer, PipelineError
 from ...pipeline.errors import unknown
+from ..kernels.compiler import Array, kernel
 from .coreference import Coreference
 from .ranking import Mention, Ranker
 
@@ -20,6 +22,7 @@ Link = tuple[Any, ...]
 """A value for each of `Linker.feature_names`."""
 
 _FEATURES = ("link", "link_name", "link_score", "link_certainty", "link_candidates")
+_CERTAIN = "certain"
 _PLACES = 8
 _REMEMBERED = 50_000
 _LONGEST_REMEMBERED = 200
@@ -31,20 +34,15 @@ _NAMED_NEARBY = 3.0
 """How much likelier a lone word is to mean an entity, for each certain link to it in the document."""
 
 
-class _Evidence(NamedTuple):
-    """About one way of writing a mention."""
-
-    odds: Odds
-    words: int
-    link: Link
-    """If nothing else is known."""
+_Evidence = tuple[Odds, int, Link]
+"""About one way of writing a mention: its odds, how many words it has, and its link if nothing else is known."""
 
 
 def mentions_of(layer: Layer, with_normal: bool = True) -> list[Mention]:
-    type, texts = layer.type, layer.texts()
+    (starts, ends, _), text, type = layer.lists(), layer.text, layer.type
     if not with_normal or (normals := layer.stored("normal")) is None:
-        return [(text, type, "") for text in texts]
-    pairs = zip(texts, normals, strict=True)
+        return [(text[start:end], type, "") for start, end in zip(starts, ends, strict=True)]
+    pairs = zip(layer.texts(), normals, strict=True)
     return [(text, type, normal if isinstance(normal, str) and normal != text else "") for text, normal in pairs]
 
 
@@ -59,6 +57,7 @@ class Linker:
         self._columns = listed if "*" in columns else columns
         others = (f"link_column_{name}" if f"link_{name}" in _FEATURES else f"link_{name}" for name in self._columns)
         self.feature_names = (*_FEATURES, *others)
+        self._no_link: Link = (ABSENT,) * len(self.feature_names)
         self._ranker, self._threshold, self._certain, self._runners_up = ranker, threshold, certain, runners_up
         self._coreference = Coreference() if context else None
         self._entity = lru_cache(_REMEMBERED)(ranker.entities.entity)
@@ -68,53 +67,58 @@ class Linker:
         """For each annotation of each layer."""
         mentions = [mention for layer in layers for mention in mentions_of(layer)]
         evidence = self._weigh(mentions)
-        if self._coreference is None or len(evidence) == 1 or not any(own.odds for own in evidence.values()):
-            return [evidence[mention].link for mention in mentions]
+        if self._coreference is None or len(evidence) == 1:
+            return [own[2] for own in evidence]
         chains = [chain for layer in layers for chain in layer.stored("chain") or [ABSENT]]
-        if not all(type(chain) is int for chain in chains):
+        if set(map(type, chains)) != {int}:
             chains = self._coreference.chains(doc, layers)
-        members: dict[int, list[Mention]] = defaultdict(list)
-        for mention, chain in zip(mentions, chains, strict=True):
-            members[chain].append(mention)
-        pooled = {chain: self._pooled([evidence[m] for m in dict.fromkeys(own)]) for chain, own in members.items()}
-        named: dict[int, int] = defaultdict(int)
-        for chain, own in pooled.items():
-            if own.link[3] == "certain":
-                named[next(iter(own.odds))] += len(members[chain])
-        links = {
-            chain: self._supported(own.odds, named)
-            if own.words == 1 and own.link[3] != "certain" and not named.keys().isdisjoint(own.odds)
-            else own.link
-            for chain, own in pooled.items()
-        }
+        of_chain = dict(zip(chains, evidence, strict=True))
+        others: dict[int, list[_Evidence]] = {}
+        for chain, own in zip(chains, evidence, strict=True):
+            if own is not of_chain[chain]:
+                others.setdefault(chain, [of_chain[chain]]).append(own)
+        for chain, members in others.items():
+            of_chain[chain] = self._pooled(members)
+        links = {chain: own[2] for chain, own in of_chain.items()}
+        if doubtful := [
+            c for c, (odds, words, link) in of_chain.items() if odds and words == 1 and link[3] != _CERTAIN
+        ]:
+            named = Counter([next(iter(of_chain[chain][0])) for chain in chains if links[chain][3] == _CERTAIN])
+            for chain in doubtful:
+                if not named.keys().isdisjoint(odds := of_chain[chain][0]):
+                    links[chain] = self._supported(odds, named)
         return [links[chain] for chain in chains]
 
-    def _weigh(self, mentions: Iterable[Mention]) -> dict[Mention, _Evidence]:
+    def _weigh(self, mentions: list[Mention]) -> list[_Evidence]:
         known = self._known
-        evidence: dict[Mention, Any] = {mention: known.get(mention) for mention in mentions}
-        if new := [mention for mention, own in evidence.items() if own is None]:
-            if len(known) > _REMEMBERED:
-                known.clear()
-            ranking = self._ranker.rank(new, _PLACES)
-            rows = zip(new, ranking.entities.tolist(), np.exp(ranking.scores.clip(max=50)).tolist(), strict=True)
-            for mention, entities, values in rows:
-                odds = _levelled({e: value for e, value in zip(entities, values, strict=True) if value > _NEGLIGIBLE})
-                evidence[mention] = _Evidence(odds, len(mention[0].split()), self._link(odds))
-                if len(mention[0]) + len(mention[2]) <= _LONGEST_REMEMBERED:
-                    known[mention] = evidence[mention]
-        return evidence
+        evidence: list[Any] = list(map(known.get, mentions))
+        if None not in evidence:
+            return evidence
+        new: dict[Mention, Any] = {m: None for m, own in zip(mentions, evidence, strict=True) if own is None}
+        entities, values, *_ = self._ranker.rank(list(new), _PLACES)
+        counts = np.empty(len(new), np.int64)
+        _make_odds(values, counts)
+        if len(known) > _REMEMBERED:
+            known.clear()
+        for mention, count, own, own_values in zip(
+            new, counts.tolist(), entities.tolist(), values.tolist(), strict=True
+        ):
+            odds = dict(zip(own[:count], own_values, strict=False))
+            new[mention] = odds, len(mention[0].split()), self._link(odds) if count else self._no_link
+            if len(mention[0]) + len(mention[2]) <= _LONGEST_REMEMBERED:
+                known[mention] = new[mention]
+        return [own or new[mention] for mention, own in zip(mentions, evidence, strict=True)]
 
     def _pooled(self, members: Sequence[_Evidence]) -> _Evidence:
-        if len(members) == 1:
-            return members[0]
-        fullest = max(member.words for member in members)
-        odds: Odds = {}
-        for member in members:
-            factor = 1.0 if member.words == fullest else _SHORT_FORM
-            for entity, own in member.odds.items():
-                odds[entity] = max(own * factor, odds.get(entity, 0.0))
-        odds = _ranked(odds.items())
-        return _Evidence(odds, fullest, self._link(odds))
+        fullest = max([words for _, words, _ in members])
+        pooled: Odds = {}
+        for odds, words, _ in members:
+            factor = 1.0 if words == fullest else _SHORT_FORM
+            for entity, own in odds.items():
+                if own * factor > pooled.get(entity, _NEGLIGIBLE):
+                    pooled[entity] = own * factor
+        pooled = _ranked(pooled.items())
+        return pooled, fullest, self._link(pooled) if pooled else self._no_link
 
     def _supported(self, odds: Odds, named: Mapping[int, int]) -> Link:
         close = max(odds.values()) / _CLOSE
@@ -123,31 +127,42 @@ class Linker:
         return self._link(_ranked((entity, own * scale) for entity, own in raised.items()), may_be_certain=False)
 
     def _link(self, odds: Odds, may_be_certain: bool = True) -> Link:
-        total = 1 + sum(odds.values())
-        chances = [(entity, own / total) for entity, own in odds.items()]
-        is_linked = bool(chances) and chances[0][1] > self._threshold
-        others = chances[is_linked : is_linked + self._runners_up]
-        runners_up = [self._candidate(entity, chance) for entity, chance in others if chance >= 0.01]
+        total, best = 1 + sum(odds.values()), next(iter(odds))
+        chance = odds[best] / total
+        is_linked, runners_up = chance > self._threshold, []
+        if len(odds) > is_linked:
+            for number, own in islice(odds.items(), is_linked, is_linked + self._runners_up):
+                if own >= 0.01 * total:
+                    entity = self._entity(number)
+                    runners_up.append({"id": entity.id, "name": entity.name, "score": _rounded(own / total)})
         if not is_linked:
-            return (*[ABSENT] * 4, runners_up or ABSENT, *[ABSENT] * len(self._columns))
-        entity, chance = self._entity(chances[0][0]), chances[0][1]
-        certainty = "certain" if may_be_certain and chance >= self._certain else "possible"
-        columns = ((entity.columns or {}).get(name, ABSENT) for name in self._columns)
-        return entity.id, entity.name, round(chance, 4), certainty, runners_up or ABSENT, *columns
+            return (*self._no_link[:4], runners_up or ABSENT, *self._no_link[5:])
+        entity, certainty = self._entity(best), _CERTAIN if may_be_certain and chance >= self._certain else "possible"
+        link = entity.id, entity.name, _rounded(chance), certainty, runners_up or ABSENT
+        return (*link, *[(entity.columns or {}).get(name, ABSENT) for name in self._columns]) if self._columns else link
 
-    def _candidate(self, number: int, chance: float) -> dict[str, Any]:
-        entity = self._entity(number)
-        return {"id": entity.id, "name": entity.name, "score": round(chance, 4)}
+
+def _rounded(chance: float) -> float:
+    return int(chance * 10_000 + 0.5) / 10_000  # Several times faster than round().
 
 
 def _ranked(odds: Iterable[tuple[int, float]]) -> Odds:
     return dict(sorted(odds, key=itemgetter(1), reverse=True))
 
 
-def _levelled(odds: Odds) -> Odds:
-    """Makes the best ones equal where they are close. A shorter first name must not decide whose surname it is."""
-    if len(odds) > 1:
-        best = next(iter(odds.values()))
-        close = [entity for entity, own in odds.items() if own * _CLOSE > best]
-        odds |= dict.fromkeys(close, sum(map(odds.__getitem__, close)) / len(close))
-    return odds
+@kernel
+def _make_odds(scores: Array, counts: Array) -> None:
+    """From log-odds, in place; `counts` says how many of each row matter.
+
+    The best ones become equal where they are close, as a shorter first name must not decide whose surname it is.
+    """
+    for row in range(len(scores)):
+        odds, count, close, close_total = scores[row], 0, 0, 0.0
+        for place in range(len(odds)):
+            odds[place] = exp(min(odds[place], 50.0))
+            count += odds[place] > _NEGLIGIBLE
+            if odds[place] * _CLOSE > odds[0]:
+                close, close_total = close + 1, close_total + odds[place]
+        for place in range(close):
+            odds[place] = close_total / close
+        counts[row] = count

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiler import Array, compiled, inlined
-from .alignment import SCRATCH_ROWS, greedy_total, hungarian_total
+from .alignment import SCRATCH_ROWS, align
 from .kinds import KINDS
 from .lexicon import FEMALE, GENERIC, LEGAL, MALE, SERIAL
 from .names import (
@@ -135,12 +135,9 @@ def describe(
     own_acronym, spelt = _find_acronym(mentions, bench.places[0], rows, names, other)
     other_acronym, other_spelt = _find_acronym(names, bench.places[1], columns, mentions, head)
     is_acronym_alone = (spelt and rows == 1) or (other_spelt and columns == 1)
+    align(table, rows, columns, settings.hungarian, bench.scratch, measures[ALIGNED:])
     for which in range(SIMILARITY_COUNT):
-        if settings.hungarian:
-            total = hungarian_total(table, which, rows, columns, bench.scratch)
-        else:
-            total = greedy_total(table, which, rows, columns)
-        mean = (total + settings.missing * abs(rows - columns)) / max(rows, columns)
+        mean = (measures[ALIGNED + which] + settings.missing * abs(rows - columns)) / max(rows, columns)
         measures[ALIGNED + which] = settings.acronym if is_acronym_alone else mean
 
     taken = other_taken = acronym_size = 0
@@ -241,12 +238,18 @@ def _note_cases(
     matched = is_telling = int(acronym > 0)
     length = shared = capitals = is_swapped = 0
     first_row = first_column = -1
+    genders, relations = _genders(head.gender, other.gender), bench.relations
+    is_man = genders < 2 and (head.gender | other.gender) & MALE and min(rows, columns) > 1
+    if is_man and relations[0, 0] == INFLECTED and relations[rows - 1, columns - 1] == SAME:
+        genders = 4  # Daniel Smith and Daniela Smith
+    if genders > 2:
+        relations[0, 0] = UNRELATED
     while True:
         best, row, column = UNRELATED, 0, 0
         for at in range(rows):
             for other_at in range(columns):
-                if bench.relations[at, other_at] > best and not ((taken >> at) | (other_taken >> other_at)) & 1:
-                    best, row, column = bench.relations[at, other_at], at, other_at
+                if relations[at, other_at] > best and not ((taken >> at) | (other_taken >> other_at)) & 1:
+                    best, row, column = relations[at, other_at], at, other_at
         if best == UNRELATED:
             break
         word, other_word = mentions.words[bench.places[0, row]], names.words[bench.places[1, column]]
@@ -265,9 +268,6 @@ def _note_cases(
         names, other, bench.places[1], columns, other_taken
     )
     numbers = 0 if head.serial == other.serial else 2 if head.serial and other.serial else 1
-    genders = _genders(head.gender, other.gender)
-    if genders < 2 and (head.gender | other.gender) & MALE and first == INFLECTED and last == SAME:
-        genders = 4  # Daniel Smith and Daniela Smith
     if numbers == 2 or genders > 2:  # However alike the words are, these count as words that differ.
         left, other_left, leftover, other_leftover = max(left, 1), max(other_left, 1), 3, 3
     several, is_complete = int(matched > 1), left + other_left == 0

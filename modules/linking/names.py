@@ -1,6 +1,7 @@
 """Names as kernels see them: words of plain letters, each with its role and its possible endings."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,15 +74,15 @@ def empty_names(count: int) -> Names:
     """With room for any `count` names, and one more."""
     count += 1
     return Names(
-        np.empty(count * (MAX_LETTERS + 4), np.uint16), np.zeros(count * MAX_WORDS, WORD), np.zeros(count, NAME)
+        np.empty(count * (MAX_LETTERS + 4), np.uint16), np.empty(count * MAX_WORDS, WORD), np.empty(count, NAME)
     )
 
 
 def read_names(texts: Sequence[str]) -> Names:
     names = empty_names(len(texts))
-    bounds = np.cumsum([0, *map(len, texts)], dtype=np.int64)
+    bounds = np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
     letters, words = _read_all(code_points("".join(texts)), bounds, lexicon(), names)
-    return Names(names.letters[: letters + 1], names.words[: words + 1], names.heads[: len(texts)])
+    return Names(names.letters[:letters], names.words[:words], names.heads[: len(texts)])
 
 
 @kernel

@@ -11,7 +11,7 @@ from ..evaluation.labels import canonical
 from ..kernels.compiler import Array, inlined, kernel
 from .entity_list import EntityList
 from .index import Index, Search, find_candidates, make_search
-from .kinds import OTHER, kind_of
+from .kinds import KINDS, OTHER, kind_of
 from .measures import (
     CASES,
     MEASURES,
@@ -52,6 +52,14 @@ class _Entries(NamedTuple):
     size: int
 
 
+def _details(mentions: int, places: int) -> tuple[Array, Array]:
+    return np.zeros((mentions, places, MEASURES), np.float32), np.zeros((mentions, places, CASES), np.int64)
+
+
+_NO_DETAILS = _details(0, 1)
+_ANY = np.zeros(0, np.int64)
+
+
 class Ranker:
     """`candidates` is how many names the index proposes for a mention; with 0, every name is compared."""
 
@@ -64,7 +72,7 @@ class Ranker:
         type_numbers = np.array([numbers[spelling] for spelling in spellings], np.int32)[entities.type_numbers]
         kinds = np.array([kind_of(type) for type in entities.types], np.int32)
         self._entries = _Entries(entities.owners, type_numbers, kinds, sum(entities.size > size for size in _SIZES))
-        self._type_of = lru_cache(1024)(lambda type: (numbers.get(canonical(type), 0), kind_of(type)))
+        self._type_of = lru_cache(1024)(lambda type: numbers.get(canonical(type), 0) * KINDS + kind_of(type))
         self._idle: list[tuple[Bench, Search]] = []
 
     def with_weights(self, weights: Weights) -> "Ranker":
@@ -72,25 +80,23 @@ class Ranker:
         other.weights = weights
         return other
 
-    def rank(
-        self, mentions: Sequence[Mention], places: int, explain: bool = False, only: Array | None = None
-    ) -> Ranking:
+    def rank(self, mentions: Sequence[Mention], places: int, explain: bool = False, only: Array = _ANY) -> Ranking:
         """`explain` keeps the measures and cases. `only` has for each mention the one entity to compare it with."""
-        texts, queries = [], []
-        for number, (text, type, normal) in enumerate(mentions):
-            for form in (text, normal) if normal else (text,):
-                texts.append(form)
-                queries += (number, *self._type_of(type), -1 if only is None else only[number])
-        shape, explained = (len(mentions), places), len(mentions) * explain
-        details = np.zeros((explained, places, MEASURES), np.float32), np.zeros((explained, places, CASES), np.int64)
-        ranking = Ranking(np.full(shape, -1, np.int32), np.full(shape, -np.inf), *details)
+        rows, texts, types = range(len(mentions)), [mention[0] for mention in mentions], [m[1] for m in mentions]
+        if with_normal := [row for row in rows if mentions[row][2]]:
+            rows, texts = [*rows, *with_normal], texts + [mentions[row][2] for row in with_normal]
+            types += [types[row] for row in with_normal]
+        queries = np.array([*rows, *map(self._type_of, types)], np.int64)
+        shape = len(mentions), places
+        details = _details(*shape) if explain else _NO_DETAILS
+        ranking = Ranking(np.empty(shape, np.int32), np.empty(shape), *details)
         try:
             bench, search = self._idle.pop()
         except IndexError:
             bench, search = make_bench(), make_search(self.entities.postings, self.candidates)
         listed = self.entities.names, self.entities.postings, self._entries
-        table = np.array(queries, np.int64).reshape(-1, 4)
-        _rank(read_names(texts), table, *listed, self.weights, self.settings, bench, search, ranking)
+        forms = read_names(texts)
+        _rank(forms, queries, only, *listed, self.weights, self.settings, bench, search, ranking)
         self._idle.append((bench, search))
         return ranking
 
@@ -99,6 +105,7 @@ class Ranker:
 def _rank(
     mentions: Names,
     queries: Array,
+    only: Array,
     names: Names,
     index: Index,
     entries: _Entries,
@@ -108,14 +115,19 @@ def _rank(
     search: Search,
     ranking: Ranking,
 ) -> None:
-    for query in range(len(queries)):
-        head, (row, type, kind, only) = mentions.heads[query], queries[query]
+    """`queries` has each form's row of the ranking, and then each one's type, whose remainder by KINDS is its kind."""
+    for row in range(len(ranking.scores)):
+        for place in range(ranking.scores.shape[1]):
+            ranking.entities[row, place], ranking.scores[row, place] = -1, -np.inf
+    for query in range(len(mentions.heads)):
+        head, row = mentions.heads[query], queries[query]
+        type, kind = divmod(queries[len(mentions.heads) + query], KINDS)
         if head.count == 0:
             continue
-        is_indexed = only < 0 and len(search.found) > 0
+        is_indexed = len(only) == 0 and len(search.found) > 0
         first, stop = 0, find_candidates(mentions, head, index, search) if is_indexed else len(names.heads)
-        if only >= 0:
-            first, stop = _first_name(entries.owners, only), _first_name(entries.owners, only + 1)
+        if len(only):
+            first, stop = _first_name(entries.owners, only[row]), _first_name(entries.owners, only[row] + 1)
         toggle_masks(bench.masks, mentions, head)
         for at in range(first, stop):
             name = np.int64(search.found[at]) if is_indexed else at

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
-from ...pipeline import Document
-from ..formats.json_records import Record
+from ...pipeline import ABSENT, Document
+from ..formats.json_records import Record, from_json, json_line
 from ..formats.tables import Csv
 from .clusters import Identity, cluster, identities
 from .kinds import name_layers
@@ -35,7 +35,7 @@ def entity_summary(docs: Document | Iterable[Document]) -> list[Record]:
 
 def _mentions(doc: Document) -> list[Record]:
     rows = (
-        {"document": doc.name, "text": " ".join(text.split()), "type": layer.type, "name": name}
+        {"document": doc.name, "text": " ".join(text.split()), "type": layer.type, "name": name is not ABSENT and name}
         for layer in name_layers(doc, ())
         for text, name in zip(layer.texts(), layer.column("link_name"), strict=True)
     )
@@ -46,7 +46,8 @@ def _rows(documents: Iterable[list[Record]]) -> list[Record]:
     entries: dict[Identity, _Entry] = defaultdict(_Entry)
     for place, mentions in enumerate(documents):
         for mention in mentions:
-            entry = entries[mention["identity"]]
+            identity = mention["identity"]
+            entry = entries[identity if isinstance(identity, str) else (identity[0], identity[1])]
             entry.name = mention["name"] if isinstance(mention["name"], str) else entry.name
             entry.types[mention["type"]] += 1
             entry.variants[mention["text"]] += 1
@@ -68,11 +69,11 @@ def _rows(documents: Iterable[list[Record]]) -> list[Record]:
 
 
 class EntitySummary(Csv):
-    def encode(self, doc: Document) -> list[Record]:
-        return _mentions(doc)
+    def encode(self, doc: Document) -> bytes:
+        return json_line(_mentions(doc))
 
-    def write(self, parts: Iterable[list[Record]], stream: BinaryIO) -> None:
-        content = self._lines([list(_COLUMNS), *(list(_cells(row)) for row in _rows(parts))])
+    def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
+        content = self._lines([list(_COLUMNS), *(list(_cells(row)) for row in _rows(map(from_json, parts)))])
         stream.write(content if content.isascii() else b"\xef\xbb\xbf" + content)
 
 

@@ -11,7 +11,7 @@ from lxml import etree
 from ...pipeline import InputError, MargentError
 from ...pipeline.loading import escape
 from ...pipeline.safe_xml import Element, parse_xml
-from .jape.parsing import GrammarReader
+from .jape import Jape
 
 _NEVER, _WHEN_FEATURE = "2", "4"
 _GAZETTEER = {
@@ -23,6 +23,7 @@ _GAZETTEER = {
     "encoding": "encoding",
 }
 _TRANSDUCER = {"inputASName": "input-set", "outputASName": "output-set", "encoding": "encoding"}
+_ENTITIES = ("Person", "Organization", "Location", "Date", "Money", "Percent", "Address")
 _MAX_DEPTH = 50
 
 
@@ -119,14 +120,19 @@ class _Converter:
             self._note(parent, resource, f"reads {address or 'its default files'} from a GATE plug-in; {remedy}")
             return
         relative = Path(os.path.relpath(file, self._output_folder)).as_posix()
-        etree.SubElement(parent, module, {name: escape(relative)} | attributes)
+        element = etree.SubElement(parent, module, {name: escape(relative)} | attributes)
         if not file.is_file():
             self._note(parent, resource, f"needs {relative}, which does not exist")
         elif module == "jape":
             try:
-                GrammarReader(file, attributes.get("encoding"))
+                grammar = Jape(grammar=file, encoding=attributes.get("encoding"))
             except MargentError as error:
                 self.notes.append(str(error))
+            else:  # GATE has no notion of entities, and `margent run` would show nothing.
+                if "output-set" not in attributes and (
+                    usual := [type for type in grammar.outputs if type in _ENTITIES]
+                ):
+                    element.set("entities", " ".join(usual))
 
     def _note_differences(self, parent: Element, resource: Element, params: dict[str, Element]) -> None:
         for name, value in params.items():

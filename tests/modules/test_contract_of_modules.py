@@ -7,6 +7,7 @@ from support import ROOT, labelled
 EXAMPLE = ROOT / "examples/products"
 TEXT = (EXAMPLE / "order.txt").read_text()
 SETTINGS = {
+    "disambiguator": {"entities": ROOT / "examples/customers/customers.csv"},
     "gazetteer": {"lists": EXAMPLE / "products.csv", "entities": "Product"},
     "jape": {"grammar": EXAMPLE / "orders.jape"},
     "regex": {"pattern": r"(?P<digits>\d+)", "type": "Number"},

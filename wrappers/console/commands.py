@@ -12,6 +12,7 @@ from . import (
     running,
     semantics,
     serving,
+    starting,
     tracing,
     viewing,
 )
@@ -23,6 +24,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
+    starting.init,
     running.run,
     learning.train,
     bootstrapping.bootstrap,
