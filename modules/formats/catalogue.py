@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from ...pipeline import Document, DocumentError, InputError, OutputError
+from ...pipeline import Document, DocumentError, InputError, MargentError, OutputError
 from ...pipeline.errors import unknown
 from .base import Format, Options
 from .inputs import Opener, is_archive, open_files, open_members
@@ -184,5 +184,11 @@ class Reading:
             raise source.error(error.cause) from error
         except RecursionError:
             raise source.error("its content is nested too deeply") from None
+        except Exception as error:
+            if isinstance(error, InputError) or not self._on_bad_record:
+                raise
+            # Whatever one file does to a reader or its library, it must not end a long run.
+            cause = error if isinstance(error, MargentError) else f"{type(error).__name__}: {error}"
+            raise source.error(f"reading failed: {cause}") from error
         if doc is None and not (source.is_part or source.has_skipped):
             raise source.error("it holds no documents")

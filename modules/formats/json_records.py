@@ -138,7 +138,7 @@ class JsonFormat(Format):
             )
             apart = type(self)(replace(self.options, notes=Counter()))
             return "line" if isinstance(record, dict) and apart.document(record, "") else None
-        except (ValueError, RecursionError):
+        except (ValueError, ValidationError, RecursionError):
             return None
 
     def documents(self, source: Source, values: Iterator[tuple[int, Any]]) -> Iterator[Document]:
@@ -149,7 +149,7 @@ class JsonFormat(Format):
                     if not isinstance(record, dict):
                         raise DocumentError(f"expected an object with a text, but found {as_text([record])[1:-1][:40]}")
                     doc = self.document(record, f"{source.name}:{place or line}")
-                except (DocumentError, ValidationError) as error:
+                except (DocumentError, ValidationError, UnicodeEncodeError) as error:
                     cause = error.cause if isinstance(error, DocumentError) else f"not a valid {self.title}: {error}"
                     source.skip(f"record {place}: {cause}" if place else cause, line)
                     continue

@@ -25,3 +25,8 @@ def test_a_name_that_no_file_can_have(write):
         Gazetteer(lists=write("a.def", "x" * 300 + ".lst"))
     with pytest.raises(PipelineError, match=r"a\.jape"):
         Jape(grammar=write("a.jape", "MultiPhase: m Phases: " + "x" * 300))
+
+
+def test_a_lone_surrogate_as_a_key(write):
+    with pytest.raises(InputError, match=r"a\.jsonl:1: not a valid record"):
+        list(read_documents(write("a.jsonl", r'{"text":"a","entities":[{"start":0,"end":1,"type":"T","\ud800":1}]}')))

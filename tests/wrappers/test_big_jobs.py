@@ -96,6 +96,13 @@ def test_failures_are_named_and_the_rest_is_done(pipeline, write, tmp_path):
     assert next(line for line in result.stderr.splitlines() if line.startswith("regex")).endswith(" 1,501")
 
 
+def test_a_fault_in_a_reader_fails_only_its_file(pipeline, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("margent.modules.formats.html.html_document", lambda *_: 1 / 0)
+    inputs, failures = [write("a.html", "<p>1</p>"), write("b.txt", "2")], []
+    assert Application.load(pipeline).run(inputs, tmp_path / "out.jsonl", on_failure=failures.append).documents == 1
+    assert failures == [f"{inputs[0]}: reading failed: ZeroDivisionError: division by zero"]
+
+
 def test_a_dead_worker_loses_only_a_document_that_kills_it(pipeline, write, tmp_path):
     once = f"once {write('flag', 'worker')}"
     file = write("in.jsonl", records(once, size=120)), write("poison.jsonl", '{"text": "crash"}\n{"text": "fine"}')
