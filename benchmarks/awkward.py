@@ -4,6 +4,7 @@
 """
 
 import json
+import random
 import re
 import subprocess
 import sys
@@ -24,8 +25,11 @@ PATTERNS = {
     "only brackets": "([{ ",
     "only emoji": "😀👩‍👩‍👧 ",
     "only digits": "1 2,3.",
+    "ever new first names": "Mr. @ Smith said so. Smith left. ",
+    "ever new surnames": "President John @ visited @ Bank Ltd (JB). ",
     "no sentence end": "and Ada went to Prague with them ",
 }
+"""An @ becomes a random word."""
 GROWTH = 4
 
 
@@ -38,12 +42,13 @@ def _peak() -> int:
 
 def measure(pipeline: str, size: int, kinds: list[str]) -> None:
     """Prints, for a text of `size` characters and a shorter one: CPU seconds, added MiB and tokens."""
-    app = Application.load(pipeline)
-    app.annotate("Dr. Ada Lovelace paid $5 in Prague.")
+    app, generator = Application.load(pipeline), random.Random(0)
+    app.annotate("Dr. Ada Lovelace paid $5 to NATO in New York. Lovelace left.")
     for kind in kinds or PATTERNS:
         pattern, figures = PATTERNS.get(kind) or "\n\n".join(documents()), []
         for length in (size // GROWTH, size):
             text = (pattern * (length // len(pattern) + 1))[:length]
+            text = re.sub("@", lambda _: "".join(generator.choices("aeiklmnorst", k=7)).title(), text)[:length]
             _peak()
             before, started = _peak(), time.process_time()
             tokens = len(app.annotate(text).layer("Token"))
