@@ -20,7 +20,7 @@ SUITES = (
     "formats",
     "web",
 )
-SUITES += ("big_jobs", "resuming", "awkward")
+SUITES += ("big_jobs", "resuming", "awkward", "morphology")
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or SUITES

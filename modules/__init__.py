@@ -6,6 +6,8 @@ BUILT_IN = {
         "tokenizer": "segmentation.tokenizer:Tokenizer",
         "sentence-splitter": "segmentation.sentence_splitter:SentenceSplitter",
         "stemmer": "morphology.stemmer:Stemmer",
+        "tagger": "morphology.tagger:Tagger",
+        "lemmatizer": "morphology.tagger:Lemmatizer",
         "normalizer": "morphology.normalizer:Normalizer",
         "lemma-score": "morphology.scores:LemmaScore",
         "tag-score": "morphology.scores:TagScore",
