@@ -68,7 +68,7 @@ def _likeness(words: Sequence[str]) -> float:
 def cluster_words(contexts: dict[str, Contexts], similarity: float, progress: Progress) -> list[tuple[str, ...]]:
     """Merges first the pair with the least loss per likeness, for as long as any pair is alike enough."""
     words = sorted(contexts)
-    clusters = {number: (word,) for number, word in enumerate(words)}
+    clusters: dict[int, tuple[str, ...]] = {number: (word,) for number, word in enumerate(words)}
     counts = [contexts[word] for word in words]
     alike: dict[int, set[int]] = defaultdict(set)
     queue: list[tuple[float, int, int]] = []

@@ -1,7 +1,7 @@
 """A map from words to rows of numbers, as a minimal automaton over UTF-8: small on disk, and used as it is loaded."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -90,7 +90,7 @@ def _follow(arcs: Array, state: int, byte: int) -> int:
 
 
 @inlined
-def step(arcs: Array, state: int, code: int) -> int:
+def step(arcs: Array, state: Any, code: Any) -> int:
     """The state after one more character."""
     return _follow(arcs, state, code) if code < 0x80 else _follow_bytes(arcs, state, code)
 

@@ -63,7 +63,7 @@ class Morphology:
             self._hmm = hmm.make_hmm(archive["trigrams"], len(tags))
         elif algorithm != "majka":
             self._weights = archive["feature weights" if self._crf else "tag weights"].reshape(1, -1)
-        make_trellis = hmm.make_trellis if algorithm == "hmm" else make_paths
+        make_trellis: Any = hmm.make_trellis if algorithm == "hmm" else make_paths
         self._lattices = Pool(lambda: (make_word_types(), make_lattice(CAPACITY), make_trellis(PIECE)))
         self._lemma_caches = Pool(lambda: (make_lemma_cache(), make_scratch()))
 

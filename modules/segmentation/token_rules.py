@@ -160,7 +160,9 @@ def _takes_period(text: Array, start: int, part: int, end: int, language: Langua
             return False
     elif part > start and text[part - 1] == ord("."):
         return end - part <= 2
-    elif (part > start and text[part - 1] == ord("&")) or run_end(text, part + 1, MARK, language) != end or not class_at(text, part, language) & UPPER:
+    elif part > start and text[part - 1] == ord("&"):
+        return False
+    elif run_end(text, part + 1, MARK, language) != end or not class_at(text, part, language) & UPPER:
         return False
     elif not entry & ALWAYS_CAPITALISED:
         return True
