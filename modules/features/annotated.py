@@ -11,16 +11,13 @@ import regex
 from ...pipeline import ABSENT, Coded, Document, PipelineError, Range
 from ...pipeline.registry import import_object
 from ..kernels.compiler import Array, kernel
-from ..kernels.hashing import empty_table, put, slot_of, value_at
-from .base import MAX_OFFSET, TokenFeature, coded, shares, value_keys
-from .lexicon import span_keys
+from .base import MAX_OFFSET, TokenFeature, shares, value_keys
 
 _TOPIC_SHARES = 16
-_MOST_VALUES = 256
 OwnWindow = Annotated[int | None, "How many tokens on each side also see it.", Range(0, MAX_OFFSET)]
 
 
-def _column(doc: Document, name: str) -> Sequence[Any] | Coded:
+def token_column(doc: Document, name: str) -> Sequence[Any] | Coded:
     tokens = doc.layer("Token")
     stored = tokens.stored(name)
     return stored if isinstance(stored, Coded) else tokens.column(name)
@@ -42,7 +39,7 @@ class TokenValue(TokenFeature):
             raise PipelineError(f"'{self.match}' is not a regular expression: {error}") from None
 
     def fill(self, doc: Document, keys: Array) -> None:
-        keys[0] = value_keys(_column(doc, self.name), self._part)
+        keys[0] = value_keys(token_column(doc, self.name), self._part)
 
     def _part(self, value: Any) -> Any:
         if self._search is None:
@@ -98,26 +95,6 @@ class Annotations(TokenFeature):
             _mark(firsts, stops, value_keys(values), np.argsort(firsts - stops, kind="stable"), keys)
 
 
-class PreviousAppearance(TokenFeature):
-    """The entity type that an earlier recogniser most often gave this word elsewhere in the document."""
-
-    name: Annotated[str, "The Token feature that the earlier recogniser wrote with `tags-to`."]
-    distance: Annotated[int, "Occurrences more tokens away do not count.", Range(1, 1_000_000)] = 1000
-    only_before: Annotated[bool, "Later occurrences do not count."] = False
-    only_longer: Annotated[bool, "Only occurrences in entities of several tokens count (with BILOU tags)."] = False
-
-    def load(self) -> None:
-        self.inputs = (f"Token.{self.name}",)
-
-    def fill(self, doc: Document, keys: Array) -> None:
-        tags, codes = coded(_column(doc, self.name))
-        type_keys, type_of_tag = _entity_types(tuple(tags), self.only_longer)
-        words = span_keys(doc.codes, *doc.layer("Token").spans, lowercase=True)
-        counts = np.zeros((len(words) + 1, len(type_keys) + 1), np.int32)
-        reach = self.distance, 0 if self.only_before else min(self.distance, len(words))
-        _majority(words, type_of_tag[codes], reach, empty_table(len(words)), counts, type_keys, keys[0])
-
-
 class DocumentValue(TokenFeature):
     """A feature of the document, such as its genre or source."""
 
@@ -165,18 +142,6 @@ class Python(TokenFeature):
             raise PipelineError(f"{self.function} gave {len(values)} values for {keys.shape[1]} tokens", self.file)
 
 
-@lru_cache(64)
-def _entity_types(tags: tuple[Any, ...], only_longer: bool) -> tuple[Array, Array]:
-    """The keys of the types, with "no entity" last, and each tag's place among them, or after them if it is not counted."""
-    prefixes, _, types = zip(*(str(tag).partition("-") for tag in tags), strict=True) if tags else ((), (), ())
-    counted = [*sorted(set(types) - {""})[:_MOST_VALUES], ""]
-    places = (
-        counted.index(type) if type in counted and not (only_longer and prefix in "UO") else len(counted)
-        for prefix, type in zip(prefixes, types, strict=True)
-    )
-    return value_keys(counted), np.fromiter(places, np.int64)
-
-
 @kernel
 def _mark(firsts: Array, stops: Array, values: Array, order: Array, keys: Array) -> None:
     for span in order:
@@ -187,24 +152,3 @@ def _mark(firsts: Array, stops: Array, values: Array, order: Array, keys: Array)
                         (token == firsts[span]) + 2 * (token == stops[span] - 1)
                     )
                     break
-
-
-@kernel
-def _majority(words: Array, types: Array, reach: tuple, table: Array, counts: Array, of: Array, keys: Array) -> None:
-    """Over the tokens within `reach`, back and ahead. A tie goes to an entity type; a lone word gets no value."""
-    size, (back, ahead) = 0, reach
-    for token in range(-ahead, len(words)):
-        if token + ahead < len(words):
-            slot = slot_of(table, words[token + ahead])
-            if value_at(table, slot) == 0:
-                size += 1
-                put(table, slot, words[token + ahead], size)
-            words[token + ahead] = value_at(table, slot)
-            counts[words[token + ahead], types[token + ahead]] += 1
-        if token > back:
-            counts[words[token - back - 1], types[token - back - 1]] -= 1
-        most = 0
-        for type in range(len(of) if token >= 0 else 0):
-            count = counts[words[token], type] - (type == types[token])
-            if count > most:
-                most, keys[token] = count, of[type]

@@ -10,7 +10,7 @@ import numpy as np
 from ...pipeline import Configurable, Document, PipelineError, Range
 from ...pipeline.parameters import parameters_of
 from ..kernels.compiler import Array
-from . import annotated, context, learned, semantic, spelling
+from . import annotated, appearance, context, learned, semantic, spelling
 from . import keys as kinds
 from .base import MAX_OFFSET, Column, DenseFeature, Feature, ListedFeature, Property, TokenFeature, TypeFeature
 from .keys import Templates
@@ -39,7 +39,7 @@ class Features(Configurable):
         "agreement": annotated.Agreement,
         "matches": annotated.Matches,
         "annotations": annotated.Annotations,
-        "previous-appearance": annotated.PreviousAppearance,
+        "previous-appearance": appearance.PreviousAppearance,
         "document": annotated.DocumentValue,
         "topics": annotated.Topics,
         "python": annotated.Python,

@@ -84,6 +84,18 @@ def store(_: Any, array: Any, row: Any, column: Any, values: Any) -> Any:
 
 
 @_intrinsic
+def prefetch(_: Any, array: Any, item: Any) -> Any:
+    """Starts to bring `array.flat[item]` into the processor's cache. Any index is safe."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        place = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        settings = map(ir.IntType(32), (0, 3, 1))  # To read; into every level; data, not code.
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), builder.bitcast(place, cgutils.voidptr_t), *settings)
+
+    return types.void(array, types.intp), generate
+
+
+@_intrinsic
 def splat(_: Any, value: Any) -> Any:
     """The same number in every lane."""
 

@@ -12,8 +12,8 @@ from ..features.keys import Templates, pattern_keys, type_keys
 from ..features.lexicon import Lexicon, dimensions, word_vector
 from ..kernels.characters import Characters, characters
 from ..kernels.compiler import Array, compiled, inlined
-from ..kernels.hashing import empty_table, look_up, make_table, put, slot_of, text_key, value_at
-from ..kernels.lanes import LANES, aligned_zeros, load, maximum, minimum, padded, splat, store
+from ..kernels.hashing import Key, empty_table, look_up, make_table, put, slot_of, text_key, value_at
+from ..kernels.lanes import LANES, aligned_zeros, load, maximum, minimum, padded, prefetch, splat, store
 from ..learning.chain import Chain, Trellis, make_chain, make_trellis, normalise_locally
 from ..learning.dense import add_product, output_layer
 from .model import WEIGHT_UNIT, LabelModel
@@ -69,7 +69,8 @@ class Workspace(NamedTuple):
     rows: Array
     pattern_rows: Array
     vector: Array
-    vector_scores: Array
+    type_sums: Array
+    text_keys: Array
     sums: Array
     """The emissions themselves, unless there is a hidden layer."""
 
@@ -120,54 +121,77 @@ def make_workspace(tagger: Tagger) -> Workspace:
         trellis,
         np.zeros(MAX_SEQUENCE, np.int32),
         np.zeros(len(templates.rows), np.uint64),
-        np.zeros(templates.plain, np.int64),
+        np.zeros((templates.plain + 1, 2), np.int64),
         np.zeros((len(templates.patterns) - 1, MAX_SEQUENCE), np.uint64),
         aligned_zeros((1, dimensions(tagger.lexicon))),
         aligned_zeros((span, width)),
+        np.zeros(MAX_SEQUENCE, np.uint64),
         aligned_zeros((MAX_SEQUENCE, width)) if len(tagger.output) else trellis.emissions,
     )
+
+
+@inlined
+def _prefetch_slot(table: Array, key: Key) -> None:
+    prefetch(table, np.int64(key & np.uint64(len(table) - 1)))
+
+
+@inlined
+def _prefetch_rows(matrix: Array, first: int, count: int) -> None:
+    for item in range(first * matrix.shape[1], (first + count) * matrix.shape[1], 2 * LANES):
+        prefetch(matrix, item)
 
 
 @compiled
 def _analyse(codes: Array, start: int, end: int, tagger: Tagger, work: Workspace, type: int) -> None:
     """Fills a new type's place in the cache."""
-    cache, plain, span = work.cache, tagger.templates.plain, 2 * tagger.window + 1
+    cache, plain, window, sums = work.cache, tagger.templates.plain, tagger.window, work.type_sums
     listed = type_keys(codes, start, end, tagger.characters, tagger.templates, tagger.lexicon, work.keys)
+    for template in range(plain):
+        _prefetch_slot(tagger.type_table, work.keys[template])
     for part in range(cache.part_keys.shape[1]):
         cache.part_keys[type, part] = work.keys[plain + part]
-    for template in range(plain):
-        work.rows[template] = look_up(tagger.type_table, work.keys[template])
     if work.vector.shape[1]:
         word_vector(codes, start, end, tagger.characters, tagger.lexicon, listed, work.vector)
-        work.vector_scores[:] = 0
-        for seer in range(2 * tagger.vector_reach + 1):
-            first, position = seer * work.vector.shape[1], seer - tagger.vector_reach + tagger.window
-            add_product(work.vector, 0, tagger.vector_weights, first, work.vector_scores, position)
-    for position in range(span):
-        for block in range(0, cache.scores.shape[1], LANES):
-            total, offset = load(work.vector_scores, position, block), position - tagger.window
-            for template in range(plain):
-                if abs(offset) <= tagger.reach[template]:
-                    total += load(tagger.weights, work.rows[template] + offset + tagger.reach[template], block)
-            total = minimum(maximum(total, splat(-tagger.largest_sum)), splat(tagger.largest_sum))
-            store(cache.scores, type * span + position, block, total)
+    found = 0
+    for template in range(plain):
+        row = look_up(tagger.type_table, work.keys[template])
+        work.rows[found, 0], work.rows[found, 1] = row, tagger.reach[template]
+        _prefetch_rows(tagger.weights, row, 2 * tagger.reach[template] + 1)
+        found += row != 0
+    for seer in range(2 * tagger.vector_reach + 1 if work.vector.shape[1] else 0):
+        first, position = seer * work.vector.shape[1], seer - tagger.vector_reach + window
+        add_product(work.vector, 0, tagger.vector_weights, first, sums, position)
+    for block in range(0, sums.shape[1], LANES):
+        for feature in range(found):
+            row, reach = work.rows[feature, 0], work.rows[feature, 1]
+            for seer in range(2 * reach + 1):
+                position = window - reach + seer
+                store(sums, position, block, load(sums, position, block) + load(tagger.weights, row + seer, block))
+        for position in range(2 * window + 1):
+            total = minimum(maximum(load(sums, position, block), splat(-tagger.largest_sum)), splat(tagger.largest_sum))
+            store(cache.scores, type * (2 * window + 1) + position, block, total)
+            store(sums, position, block, splat(0.0))
 
 
 @compiled
 def _find_types(codes: Array, starts: Array, ends: Array, tagger: Tagger, work: Workspace) -> None:
-    cache = work.cache
+    cache, span = work.cache, 2 * tagger.window + 1
     if cache.size[0] + len(starts) >= len(cache.part_keys):
         cache.table[:] = 0
         cache.size[0] = 0
     for token in range(len(starts)):
-        key = text_key(codes, starts[token], ends[token], cache.seed)
-        slot = slot_of(cache.table, key)
+        work.text_keys[token] = text_key(codes, starts[token], ends[token], cache.seed)
+        _prefetch_slot(cache.table, work.text_keys[token])
+    for token in range(len(starts)):
+        slot = slot_of(cache.table, work.text_keys[token])
         type = value_at(cache.table, slot)
         if type == 0:
             cache.size[0] = type = cache.size[0] + 1
-            put(cache.table, slot, key, type)
+            put(cache.table, slot, work.text_keys[token], type)
             _analyse(codes, starts[token], ends[token], tagger, work, type)
         work.types[token] = type
+        _prefetch_rows(cache.part_keys, type, 1)
+        _prefetch_rows(cache.scores, type * span, span)
 
 
 @compiled
@@ -176,11 +200,15 @@ def score(codes: Array, tokens: Spans, given: Array, first: int, stop: int, tagg
     _find_types(codes, tokens[0][first:stop], tokens[1][first:stop], tagger, work)
     window, cache, length = tagger.window, work.cache, stop - first
     patterns, rows, types = len(tagger.templates.patterns) - 1, work.pattern_rows, work.types[:length]
-    # Short loops of their own let the processor wait for several look-ups at once.
+    # Prefetching, in loops of their own, lets the processor wait for many look-ups at once.
     for pattern in range(patterns):
         pattern_keys(tagger.templates, pattern, cache.part_keys, types, given, first, rows[pattern])
         for token in range(length):
+            _prefetch_slot(tagger.pattern_table, rows[pattern, token])
+    for pattern in range(patterns):
+        for token in range(length):
             rows[pattern, token] = look_up(tagger.pattern_table, rows[pattern, token])
+            _prefetch_rows(tagger.weights, np.int64(rows[pattern, token]), 1)
     for block in range(0, cache.scores.shape[1], LANES):
         for token in range(length):
             total = splat(0.0)

@@ -2,6 +2,7 @@
 
 A matrix has a row per token and a column per label, padded to a multiple of LANES. A path's score is
 start[y0] + sum_t emissions[t, yt] + sum_t transitions[y(t-1), yt] + stop[y_last].
+Four entity types in BILOU give 17 labels, so a last block that holds one label is computed in a cheaper way.
 """
 
 from typing import NamedTuple
@@ -25,6 +26,10 @@ class Chain(NamedTuple):
     """exp(scores)"""
     factors_back: Array
     """The first n rows of `factors`, transposed."""
+    to_last: Array
+    """The last column of `scores`, as a row."""
+    first_lane: Array
+    """1, then zeros."""
 
 
 class Trellis(NamedTuple):
@@ -43,9 +48,11 @@ def make_chain(transitions: Array) -> Chain:
     """`transitions` are the n + 2 rows and n columns of `scores`."""
     labels = transitions.shape[1]
     shape = (labels + 2, padded(labels))
-    chain = Chain(labels, aligned_zeros(shape), aligned_zeros(shape), aligned_zeros(shape))
-    chain.scores[:] = -np.inf
-    chain.scores[:, :labels] = transitions
+    chain = Chain(
+        labels, *(aligned_zeros(shape) for _ in range(3)), aligned_zeros((1, shape[1])), np.eye(1, LANES, dtype="f4")
+    )
+    chain.scores[:] = chain.to_last[:] = -np.inf
+    chain.scores[:, :labels], chain.to_last[0, :labels] = transitions, transitions[:labels, -1]
     chain.factors[:] = np.exp(chain.scores)
     chain.factors_back[:labels, :labels] = chain.factors[:labels, :labels].T
     return chain
@@ -65,8 +72,13 @@ def viterbi(chain: Chain, trellis: Trellis, length: int) -> None:
     for t in range(1, length):
         for block in range(0, labels, LANES):
             top = splat(-np.inf)
-            for i in range(labels):
-                top = maximum(splat(best[t - 1, i]) + load(scores, i, block), top)
+            if block == labels - 1:
+                for other in range(0, labels, LANES):
+                    top = maximum(load(best, t - 1, other) + load(chain.to_last, 0, other), top)
+                top = splat(lane_max(top))
+            else:
+                for i in range(labels):
+                    top = maximum(splat(best[t - 1, i]) + load(scores, i, block), top)
             store(best, t, block, top + load(emissions, t, block))
     label = labels - 1
     for j in range(labels - 1):
@@ -99,9 +111,15 @@ def fill_potentials(chain: Chain, trellis: Trellis, length: int) -> None:
 
 
 @inlined
-def _product(vectors: Array, row: int, matrix: Array, block: int, labels: int) -> Array:
+def _product(vectors: Array, row: int, chain: Chain, is_forward: bool, block: int) -> Array:
+    """One block of vectors[row] times `factors` or `factors_back`."""
+    matrix, transposed = (chain.factors, chain.factors_back) if is_forward else (chain.factors_back, chain.factors)
     total = splat(0.0)
-    for i in range(labels):
+    if block == chain.labels - 1:
+        for other in range(0, chain.labels, LANES):
+            total += load(vectors, row, other) * load(transposed, block, other)
+        return splat(lane_sum(total)) * load(chain.first_lane, 0, 0)
+    for i in range(chain.labels):
         total += splat(vectors[row, i]) * load(matrix, i, block)
     return total
 
@@ -131,7 +149,7 @@ def forward(chain: Chain, trellis: Trellis, stop: int) -> None:
     for t in range(1, stop):
         trellis.scales[t] = scale = _inverse_sum(alpha, t - 1)
         for block in range(0, chain.labels, LANES):
-            reaching = _product(alpha, t - 1, chain.factors, block, chain.labels)
+            reaching = _product(alpha, t - 1, chain, True, block)
             store(alpha, t, block, reaching * (load(potentials, t, block) * splat(scale)))
 
 
@@ -149,7 +167,7 @@ def backward(chain: Chain, trellis: Trellis, first: int, length: int) -> None:
             store(ahead, t, block, load(trellis.potentials, t, block) * load(beta, t, block))
         scale = splat(_inverse_sum(ahead, t))
         for block in range(0, chain.labels, LANES):
-            store(beta, t - 1, block, _product(ahead, t, chain.factors_back, block, chain.labels) * scale)
+            store(beta, t - 1, block, _product(ahead, t, chain, False, block) * scale)
 
 
 @compiled
@@ -185,6 +203,6 @@ def normalise_locally(chain: Chain, trellis: Trellis, length: int) -> None:
     fill_potentials(chain, trellis, length)
     for t in range(1, length):
         for block in range(0, chain.labels, LANES):
-            store(trellis.beta, t, block, _product(trellis.potentials, t, chain.factors_back, block, chain.labels))
+            store(trellis.beta, t, block, _product(trellis.potentials, t, chain, False, block))
         for i in range(chain.labels - 1):
             trellis.emissions[t - 1, i] -= np.log(trellis.beta[t, i] / trellis.beta[t, chain.labels - 1])

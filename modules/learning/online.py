@@ -199,6 +199,7 @@ def _step_shared(chain: Chain, training: Training) -> None:
                 chain.factors[i, j] = np.exp(chain.scores[i, j])
                 if i < chain.labels:
                     chain.factors_back[j, i] = chain.factors[i, j]
+                    chain.to_last[0, i] = chain.scores[i, chain.labels - 1]
 
 
 @kernel

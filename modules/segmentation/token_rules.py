@@ -160,12 +160,10 @@ def _takes_period(text: Array, start: int, part: int, end: int, language: Langua
             return False
     elif part > start and text[part - 1] == ord("."):
         return end - part <= 2
-    elif part > start and text[part - 1] == ord("&"):
-        return False
     elif run_end(text, part + 1, MARK, language) != end or not class_at(text, part, language) & UPPER:
         return False
     elif not entry & ALWAYS_CAPITALISED:
-        return True
+        return not (part > start and text[part - 1] == ord("&"))
     # An ordinal, or a letter that is also a word ("so did I."), unless a new sentence seems to follow.
     next_class = class_at(text, following, language)
     if not next_class & WORD or class_at(text, end + 1, language) & NEWLINE:

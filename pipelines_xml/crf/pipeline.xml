@@ -3,12 +3,13 @@
   <param name="language" value="en"/>
   <param name="algorithm" value="crf"/>
   <param name="trainer" value=""/>
-  <param name="encoding" value="BILOU"/>
+  <param name="encoding" value="BIOU"/>
   <param name="epochs" value="12"/>
   <param name="seed" value="0"/>
   <tokenizer language="${language}"/>
   <sentence-splitter language="${language}"/>
-  <sequence-ner algorithm="${algorithm}" trainer="${trainer}" encoding="${encoding}" epochs="${epochs}" seed="${seed}">
+  <sequence-ner algorithm="${algorithm}" trainer="${trainer}" encoding="${encoding}" epochs="${epochs}"
+                learning-rate="0.1" seed="${seed}">
     <features window="2">
       <word/>
       <word lowercase="true"/>

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from margent.modules.features import annotated, context, learned, semantic, spelling
+from margent.modules.features import annotated, appearance, context, learned, semantic, spelling
 from margent.modules.features.base import shares
 from margent.modules.features.feature_set import Features
 from margent.modules.features.lexicon import VECTOR_RMS, word_keys
@@ -78,13 +78,18 @@ def test_bags_and_ngrams(words):
 )
 def test_previous_appearance_is_the_majority_within_the_distance(tagged, only_before):
     words, tags = zip(*tagged, strict=True)
-    expected = []
-    for at, word in enumerate(words):
-        near = (n for n in range(len(words)) if -3 <= n - at <= (0 if only_before else 3) and n != at)
-        votes = Counter(tags[n][2:] or "~" for n in near if words[n].lower() == word.lower())
-        expected.append(min(votes, key=lambda type: (-votes[type], type), default=None))
-    feature = annotated.PreviousAppearance(name="first", distance=3, only_before=only_before)
-    assert alike(keys(document(words, first=tags), feature)[:, 0], expected)
+    found = keys(
+        document(words, first=tags), appearance.PreviousAppearance(name="first", distance=3, only_before=only_before)
+    )
+    for column, prefixes in enumerate(("BIUO", "BI")):
+        expected = []
+        for at, word in enumerate(words):
+            near = (n for n in range(len(words)) if -3 <= n - at <= (0 if only_before else 3) and n != at)
+            votes = Counter(
+                tags[n][2:] or "~" for n in near if words[n].lower() == word.lower() and tags[n][0] in prefixes
+            )
+            expected.append(min(votes, key=lambda type: (-votes[type], type), default=None))
+        assert alike(found[:, column], expected)
 
 
 def test_annotations_agreement_and_document_features():

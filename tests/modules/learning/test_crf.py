@@ -9,7 +9,7 @@ from margent.modules.kernels.lanes import aligned_zeros
 from margent.modules.learning import chain as inference
 from margent.modules.learning.crf import gradient
 
-CASES = [(labels, length, seed) for labels, length in [(3, 1), (5, 5), (16, 2), (18, 3)] for seed in range(3)]
+CASES = [(labels, length, seed) for labels, length in [(3, 1), (5, 5), (16, 2), (17, 3), (18, 3)] for seed in range(3)]
 
 
 @kernel
