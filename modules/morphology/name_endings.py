@@ -49,7 +49,7 @@ class NameEndings:
             if self._bare and name == names[row] and (is_person[row] or not self._persons_only):
                 mentioned = mentioned or {other.rpartition(" ")[2] for other in names}
                 before = text[max(starts[row] - 10, 0) : starts[row]].lower().split()[-1:]
-                name = self._without_genitive(name, mentioned, any(word in self._articles for word in before))
+                name = self._without_genitive(name, mentioned, is_person[row], any(w in self._articles for w in before))
             names[row] = name
         if self._heads:
             return [
@@ -67,18 +67,22 @@ class NameEndings:
                 return rest
         return name
 
-    def _without_genitive(self, name: str, mentioned: set[str], after_article: bool) -> str:
-        first, _, last = name.rpartition(" ")
-        after_article = after_article or (first.endswith("en") and self._is_adjective(first.rpartition(" ")[2][:-2]))
-        for ending in self._bare if len(last) <= MAX_WORD else ():
+    def _without_genitive(self, name: str, mentioned: set[str], is_person: bool, after_article: bool) -> str:
+        *others, last = name.split(" ")
+        is_foreign = False
+        if others and not is_person:
+            if any(word.islower() for word in others):  # The genitive is the name's own: Hochschule des Saarlandes.
+                return name
+            is_foreign = not all(word.endswith("en") and self._is_adjective(word[:-2]) for word in others)
+            after_article = not is_foreign
+        for ending in self._bare[: 1 if is_person else None] if len(last) <= MAX_WORD else ():
             rest = last.removesuffix(ending)
             if rest == last or len(rest) < 2 or (rest.endswith("s") and ending == "s"):
                 continue
             if after_article and self._adjective_ending(rest) in ("er", "es"):
                 return name.removesuffix(ending)
-            if last in self._whole and not (after_article and rest in self._names):
-                continue
-            if rest in self._names or rest in mentioned:
+            is_name = rest in self._names and not is_foreign
+            if (is_name or rest in mentioned) and (last not in self._whole or (after_article and is_name)):
                 return name.removesuffix(ending)
         return name
 
@@ -101,7 +105,7 @@ class NameEndings:
             return name
         noun, *rest = words[len(stems) :]
         if noun.endswith("s") and words[0].endswith("en"):
-            noun = self._without_genitive(noun, set(), after_article=True)
+            noun = self._without_genitive(noun, set(), is_person=False, after_article=True)
         ending = self._adjective_ending(noun)
         if noun.lower().endswith(self._dative_plurals):
             noun, ending = noun[:-1], "e"

@@ -74,6 +74,7 @@ def test_other_mentions_decide_between_lemmas():
             "in der [O Europäischen Union], des [O Deutschen Bundestages]",
             "Europäische Union; Deutscher Bundestag",
         ),
+        ("de", "[O Bank des Saarlandes], [O San Antonio Spurs]", "Bank des Saarlandes; San Antonio Spurs"),
         ("de", "im [L Weißen Haus], den [O Vereinten Nationen]", "Weißes Haus; Vereinte Nationen"),
         ("de", "der [O Frankfurter Rundschau], des [O Bundesrates]", "Frankfurter Rundschau; Bundesrat"),
     ],

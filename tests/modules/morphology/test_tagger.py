@@ -218,3 +218,14 @@ def test_the_hmm_finds_the_likeliest_of_all_paths(seed):
     numbers = np.arange(1, length + 1, dtype=np.int32)
     hmm.hmm_path(model, lattice, numbers, np.zeros(length, np.uint8), hmm.make_trellis(length), found)
     assert tuple(found) == max(product(range(edge), repeat=length), key=likelihood)
+
+
+@pytest.mark.parametrize(("upos", "language"), [("NOUN", "cs"), ("_", "xx")])
+def test_one_sentence_is_enough_to_train_on(tmp_path, upos, language):
+    rows = [f"{n}\t{word}\t{word[:-2]}\t{upos}" + "\t_" * 6 for n, word in enumerate(["hradem", "lesem"], 1)]
+    (tmp_path / "one.conllu").write_text("\n".join(rows) + "\n\n")
+    (tmp_path / "p.xml").write_text(
+        f'<pipeline><tokenizer/><sentence-splitter/><lemmatizer language="{language}"/></pipeline>'
+    )
+    app = Application.load(tmp_path / "p.xml").train(tmp_path / "one.conllu", tmp_path / "trained")
+    assert app.annotate("hradem").layer("Token").column("lemma") == ["hrad"]
