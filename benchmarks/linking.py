@@ -18,7 +18,8 @@ from rapidfuzz import fuzz, process
 from .harness import SCRATCH, command, cpu_seconds, documents, race, report, report_speed
 from .slavicner import TOPICS, entity_rows, read_topics, write_corpus, write_list
 
-PIPELINE = '<pipeline><param name="entities"/><disambiguator entities="${entities}" %s/></pipeline>'
+PIPELINE = """<pipeline><param name="entities"/><tokenizer language="cs"/><sentence-splitter language="cs"/>
+<normalizer language="cs"/><coreference/><disambiguator entities="${entities}" %s/></pipeline>"""
 
 
 @cache
@@ -67,6 +68,8 @@ def report_accuracy(records: list[dict], rows: list) -> None:
     )
     top = accuracy(records, rows, 'threshold="0"')
     report("Linking, top 1", f"{top:.1f} %", f"rapidfuzz {peer:.1f} %")
+    plain = accuracy(records, rows, 'threshold="0" known-aliases="false"')
+    report("Linking, top 1, without known aliases", f"{plain:.1f} %")
     report("Linking, default threshold", f"{accuracy(records, rows):.1f} %")
     partial = [accuracy(records, entity_rows(records, 0.2, seed)) for seed in range(10)]
     report(

@@ -1,6 +1,6 @@
 <pipeline name="customers">
-  <param name="language" value="english"/>
+  <param name="base" value="english"/>
   <param name="entities" value="customers.csv"/>
-  <include pipeline="${language}" />
+  <include pipeline="${base}"/>
   <delete types="Location Misc Date Money Percent"/>
 </pipeline>

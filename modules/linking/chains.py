@@ -23,6 +23,7 @@ from .names import (
     Names,
     Record,
     empty_names,
+    fullness,
     initials_key,
     is_acronym,
     read_name,
@@ -73,16 +74,13 @@ def find_chains(codes: Array, mentions: Array, tables: Lexicon, work: Workspace)
     letters = words = highest = 0
     for mention in range(count):
         letters, words = read_name(codes, starts[mention], ends[mention], tables, names, mention, letters, words)
-        head, rank = names.heads[mention], 0
+        head = names.heads[mention]
         if types[mention] % KINDS != PERSON:
             head.gender = 0
         elif head.gender == 0:
             head.gender = _gender_before(codes, starts[mention], tables, names, count, letters, words)
-        for at in range(head.first, head.first + head.count):
-            rank += 0 if names.words[at].flags & LIGHT else 1 if names.words[at].flags & INITIALS else 2
-        is_short = head.weighty == 1 and is_acronym(names.words[head.first])
-        work.ranks[mention] = min(rank, 1) if is_short else rank
-        work.undecided[mention], highest = False, max(highest, rank)
+        work.ranks[mention], work.undecided[mention] = fullness(names, head), False
+        highest = max(highest, work.ranks[mention])
     for rank in range(highest, -1, -1):
         for mention in range(count):
             if work.ranks[mention] == rank:

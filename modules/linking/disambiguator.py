@@ -14,7 +14,6 @@ from .similarities import SIMILARITIES, Similarity
 
 if TYPE_CHECKING:
     from .fitting import Queries
-    from .model import Weights
 
 BUNDLED_MODEL = Path(__file__).with_name("disambiguator.safetensors")
 _SLOPE = 25
@@ -71,7 +70,7 @@ class Disambiguator(Trainable):
         if self.model or self.similarity == "combination":
             weights = load_weights(self.model or BUNDLED_MODEL)
         else:
-            weights = single_measure(self._measure(), self.cutoff - 1e-6, _SLOPE)
+            weights = single_measure(self.measure, self.cutoff - 1e-6, _SLOPE)
         listed = load_list(self.entities, self.encoding, self.known_aliases, self.cache)
         settings = Settings(self.alignment == "hungarian", self.missing_score, self.acronym_score)
         self.ranker = Ranker(listed, weights, settings, self.candidates)
@@ -84,7 +83,9 @@ class Disambiguator(Trainable):
         listed = self.ranker.entities
         return {listed.entity(number).id: number for number in range(listed.size)}
 
-    def _measure(self) -> int:
+    @property
+    def measure(self) -> int:
+        """The place of a single similarity among the measures."""
         return SIMILARITIES.index(self.similarity) + len(SIMILARITIES) * (self.alignment == "none")
 
     def process(self, doc: Document) -> None:
@@ -104,7 +105,7 @@ class Disambiguator(Trainable):
             first = stop
 
     def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
-        from .fitting import best_cutoff, make_pairs
+        from .fitting import best_cutoff, calibrated, fit_weights, make_pairs
         from .model import single_measure
 
         counts: Counter[str] = Counter()
@@ -113,17 +114,12 @@ class Disambiguator(Trainable):
         if not (queries.answers >= 0).any():
             raise ModelError(f"no entity of the corpus has a feature 'link' that is an id in {self.entities}")
         if self.similarity == "combination":
-            weights = self.fit_combination(queries)
+            start = self.ranker.weights
+            weights = calibrated(fit_weights(make_pairs(queries, [start]), start, l2=1.0), [queries])
         else:
-            weights = single_measure(self._measure(), best_cutoff(make_pairs(queries), self._measure()), _SLOPE)
+            weights = single_measure(self.measure, best_cutoff(make_pairs(queries), self.measure), _SLOPE)
         weights.save(model)
         return counts
-
-    def fit_combination(self, queries: "Queries") -> "Weights":
-        from .fitting import calibrated, fit_weights, make_pairs
-
-        start = self.ranker.weights
-        return calibrated(fit_weights(make_pairs(queries, [start]), start, l2=1.0), [queries])
 
     def gold_queries(self, docs: Sequence[Document], counts: Counter[str]) -> "Queries":
         """Each gold mention once a document. One without a link is not in the list."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
-from math import exp
+from math import exp, log
 from operator import itemgetter
 from typing import Any
 
@@ -28,6 +28,9 @@ _REMEMBERED = 50_000
 _LONGEST_REMEMBERED = 200
 _NEGLIGIBLE = 1e-2
 _CLOSE = 2.5
+_ONE_WORD = 2
+_MOST_FOR_A_PART = 4.0
+"""The odds of `Doe`, `J. Doe` or an acronym at most: in real text they are often of someone who is not listed."""
 _SHORT_FORM = exp(-4)
 """What a chain's shorter mentions count for. `Smith` must not link a `John Smith` who is not in the list."""
 _NAMED_NEARBY = 3.0
@@ -35,7 +38,7 @@ _NAMED_NEARBY = 3.0
 
 
 _Evidence = tuple[Odds, int, Link]
-"""About one way of writing a mention: its odds, how many words it has, and its link if nothing else is known."""
+"""About one way of writing a mention: its odds, its `fullness`, and its link if nothing else is known."""
 
 
 def mentions_of(layer: Layer, with_normal: bool = True) -> list[Mention]:
@@ -81,7 +84,7 @@ class Linker:
             of_chain[chain] = self._pooled(members)
         links = {chain: own[2] for chain, own in of_chain.items()}
         if doubtful := [
-            c for c, (odds, words, link) in of_chain.items() if odds and words == 1 and link[3] != _CERTAIN
+            c for c, (odds, full, link) in of_chain.items() if odds and full <= _ONE_WORD and link[3] != _CERTAIN
         ]:
             named = Counter([next(iter(of_chain[chain][0])) for chain in chains if links[chain][3] == _CERTAIN])
             for chain in doubtful:
@@ -95,25 +98,24 @@ class Linker:
         if None not in evidence:
             return evidence
         new: dict[Mention, Any] = {m: None for m, own in zip(mentions, evidence, strict=True) if own is None}
-        entities, values, *_ = self._ranker.rank(list(new), _PLACES)
+        entities, values, fullness, *_ = self._ranker.rank(list(new), _PLACES)
         counts = np.empty(len(new), np.int64)
-        _make_odds(values, counts)
+        _make_odds(values, fullness, counts)
         if len(known) > _REMEMBERED:
             known.clear()
-        for mention, count, own, own_values in zip(
-            new, counts.tolist(), entities.tolist(), values.tolist(), strict=True
-        ):
+        rows = zip(new, counts.tolist(), entities.tolist(), values.tolist(), fullness[:, 0].tolist(), strict=True)
+        for mention, count, own, own_values, own_fullness in rows:
             odds = dict(zip(own[:count], own_values, strict=False))
-            new[mention] = odds, len(mention[0].split()), self._link(odds) if count else self._no_link
+            new[mention] = odds, own_fullness, self._link(odds) if count else self._no_link
             if len(mention[0]) + len(mention[2]) <= _LONGEST_REMEMBERED:
                 known[mention] = new[mention]
         return [own or new[mention] for mention, own in zip(mentions, evidence, strict=True)]
 
     def _pooled(self, members: Sequence[_Evidence]) -> _Evidence:
-        fullest = max([words for _, words, _ in members])
+        fullest = max([full for _, full, _ in members])
         pooled: Odds = {}
-        for odds, words, _ in members:
-            factor = 1.0 if words == fullest else _SHORT_FORM
+        for odds, full, _ in members:
+            factor = 1.0 if full == fullest else _SHORT_FORM
             for entity, own in odds.items():
                 if own * factor > pooled.get(entity, _NEGLIGIBLE):
                     pooled[entity] = own * factor
@@ -151,15 +153,17 @@ def _ranked(odds: Iterable[tuple[int, float]]) -> Odds:
 
 
 @kernel
-def _make_odds(scores: Array, counts: Array) -> None:
+def _make_odds(scores: Array, fullness: Array, counts: Array) -> None:
     """From log-odds, in place; `counts` says how many of each row matter.
 
     The best ones become equal where they are close, as a shorter first name must not decide whose surname it is.
     """
     for row in range(len(scores)):
         odds, count, close, close_total = scores[row], 0, 0, 0.0
+        is_part = fullness[row, 0] <= _ONE_WORD + 1 and max(fullness[row, 0], _ONE_WORD) < fullness[row, 1]
+        excess = max(odds[0] - (log(_MOST_FOR_A_PART) if is_part else 50.0), 0.0)
         for place in range(len(odds)):
-            odds[place] = exp(min(odds[place], 50.0))
+            odds[place] = exp(odds[place] - excess)
             count += odds[place] > _NEGLIGIBLE
             if odds[place] * _CLOSE > odds[0]:
                 close, close_total = close + 1, close_total + odds[place]

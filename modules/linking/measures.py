@@ -184,7 +184,8 @@ def _differ_in_spaces(letters: Array, others: Array) -> bool:
 @inlined
 def _misspelling(word: Record, other: Record, shared: int, edits: int) -> int:
     shorter, longer = min(word.size, other.size), max(word.size, other.size)
-    if (word.flags | other.flags) & SERIAL or shorter < 3 or (word.flags & other.flags & CAPITALS and shorter < 5):
+    is_capitals = (word.flags & CAPITALS and word.size < 5) or (other.flags & CAPITALS and other.size < 5)
+    if (word.flags | other.flags) & SERIAL or shorter < 3 or is_capitals:
         return UNRELATED
     if word.flags & other.flags & FEMININE:
         shorter, longer = shorter - 3, longer - 3

@@ -225,7 +225,8 @@ def relation(word: Record, other: Record, shared: int) -> int:
                 return INFLECTED
         if word.changes & other.changes and shared >= word.unchanging == other.unchanging >= 3:
             return INFLECTED
-        for stem in range(max(2, longer - 7), shared + 1):
+        is_capitals = (word.flags | other.flags) & CAPITALS and min(word.size, other.size) < 4  # IRA and Iran
+        for stem in range(max(2, longer - 7), 0 if is_capitals else shared + 1):
             if (word.derivations >> (word.size - stem)) & (other.derivations >> (other.size - stem)) & 1:
                 found = DERIVED
     if found == UNRELATED and (word.flags ^ other.flags) & INITIALS:
@@ -251,6 +252,15 @@ def spells(letters: Array, acronym: Record, other_letters: Array, words: Array, 
 @inlined
 def is_acronym(word: Record) -> bool:
     return 2 <= word.size <= 7 and word.flags & (CAPITALS | INITIALS) != 0 and not word.flags & SERIAL
+
+
+@inlined
+def fullness(names: Names, head: Record) -> int:
+    """2 for each word that is not light, but 1 for initials and for a lone acronym."""
+    total = 0
+    for at in range(head.first, head.first + head.count):
+        total += 0 if names.words[at].flags & LIGHT else 1 if names.words[at].flags & INITIALS else 2
+    return 1 if head.weighty == 1 and is_acronym(names.words[head.first]) else total
 
 
 @inlined

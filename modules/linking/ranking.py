@@ -25,7 +25,7 @@ from .measures import (
     toggle_masks,
 )
 from .model import Weights, weigh
-from .names import Names, read_names
+from .names import Names, fullness, read_names
 
 DEFAULT_SETTINGS = Settings(hungarian=False, missing=0.5, acronym=0.65)
 _SIZES = (100, 1000, 10_000)
@@ -40,6 +40,8 @@ class Ranking(NamedTuple):
     entities: Array
     """-1 after the last."""
     scores: Array
+    fullness: Array
+    """[mention, side]: of the mention as written, and of the best name."""
     measures: Array
     """Of each pair, if asked for."""
     cases: Array
@@ -89,7 +91,7 @@ class Ranker:
         queries = np.array([*rows, *map(self._type_of, types)], np.int64)
         shape = len(mentions), places
         details = _details(*shape) if explain else _NO_DETAILS
-        ranking = Ranking(np.empty(shape, np.int32), np.empty(shape), *details)
+        ranking = Ranking(np.empty(shape, np.int32), np.empty(shape), np.zeros((shape[0], 2), np.int64), *details)
         try:
             bench, search = self._idle.pop()
         except IndexError:
@@ -124,6 +126,8 @@ def _rank(
         type, kind = divmod(queries[len(mentions.heads) + query], KINDS)
         if head.count == 0:
             continue
+        if query == row:
+            ranking.fullness[row, 0] = fullness(mentions, head)
         is_indexed = len(only) == 0 and len(search.found) > 0
         first, stop = 0, find_candidates(mentions, head, index, search) if is_indexed else len(names.heads)
         if len(only):
@@ -136,7 +140,10 @@ def _rank(
                 own_type = entries.type_numbers[entity]
                 types = _agreement(type, kind, own_type, entries.type_kinds[own_type])
                 describe(mentions, head, names, names.heads[name], types, entries.size, settings, bench)
-                _place(ranking, row, entity, weigh(bench, kind, weights), bench)
+                score = weigh(bench, kind, weights)
+                if score > ranking.scores[row, 0]:
+                    ranking.fullness[row, 1] = fullness(names, names.heads[name])
+                _place(ranking, row, entity, score, bench)
         toggle_masks(bench.masks, mentions, head)
 
 

@@ -77,7 +77,7 @@ def links(module, *mentions, feature="link"):
         ("L U.S.", "L2"),
         ("L Praze", "007"),
         *((f"P {text}", None) for text in ("Jane Smith", "Chelsea Clinton", "Clinton", "Petra Svoboda", "?!", "")),
-        *((f"O {text}", None) for text in ("Bank of Ireland", "European Commission", "Microsoft", "IBN")),
+        *((f"O {text}", None) for text in ("Bank of Ireland", "European Commission", "Microsoft", "IBN", "Ibmx")),
     ],
 )
 def test_one_mention(disambiguator, mention, link):
@@ -98,6 +98,8 @@ def test_what_it_writes(disambiguator, listed):
 def test_short_mentions_follow_their_chain(disambiguator, listed):
     assert links(disambiguator, "P Clinton", "P Hillary Clinton") == ["P5", "P5"]
     assert links(disambiguator, "P Jane Smith", "P Smith") == [None, None]
+    assert links(disambiguator, "P Jack Smith", "P J. Smith", "P Mr Smith") == [None] * 3
+    assert links(disambiguator, "P Smith", feature="link_certainty") == ["possible"]
     assert links(disambiguator, "O England Cricket Board", "O ECB") == [None, None]
     assert links(Disambiguator(entities=listed, context=False), "P Jane Smith", "P Smith") == [None, "P3"]
     assert links(disambiguator, "P Angela Merkel", {"chain": 1}, "P Mutti", {"chain": 1}) == ["P1", "P1"]
