@@ -3,6 +3,8 @@
   <param name="features" value="lemma morphology patterns capitalisation gazetteers learned-lists"/>
   <param name="trainer" value="lbfgs"/>
   <param name="iterations" value="100"/>
+  <param name="spaces" value="spaces"/>
+  <param name="groups" value=""/>
   <classifier-ner trainer="${trainer}" iterations="${iterations}" encoding="BIO-2">
     <features window="3">
       <token-feature when="lemma in ${features}" name="lemma" match="^.[^-_`]*" window="2"/>
@@ -23,6 +25,7 @@
       <!-- The lemmas say which words the tagger's dictionary lists as forenames, surnames, places, companies and so on. -->
       <token-feature when="gazetteers in ${features}" name="lemma" match="_;([A-Z])"/>
       <learned-list when="learned-lists in ${features}"/>
+      <similarity when="${groups}" space="${spaces}/cs-coals.safetensors" groups="${groups}" window="0"/>
     </features>
   </classifier-ner>
 </pipeline>
