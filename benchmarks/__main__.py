@@ -21,6 +21,7 @@ SUITES = (
     "web",
 )
 SUITES += ("big_jobs", "resuming", "awkward", "morphology")
+SUITES += ("semantics",)
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or SUITES

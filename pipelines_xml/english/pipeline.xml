@@ -1,8 +1,5 @@
-<!-- MODEL_CARD.md gives the model's data, licence and scores. -->
+<!-- MODEL_CARD.md gives the model's data, licence and scores. With `entities`, a CSV of your own, names are linked to it. -->
 <pipeline name="english">
-  <tokenizer language="en"/>
-  <sentence-splitter language="en"/>
-  <sequence-ner model="ner.safetensors"/>
-  <rule-ner language="en" kinds="date time money percent"/>
-  <merge/>
+  <param name="entities" value=""/>
+  <include pipeline="../common/names.xml" language="en" model="ner.safetensors"/>
 </pipeline>

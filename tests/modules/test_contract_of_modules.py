@@ -11,7 +11,6 @@ SETTINGS = {
     "gazetteer": {"lists": EXAMPLE / "products.csv", "entities": "Product"},
     "jape": {"grammar": EXAMPLE / "orders.jape"},
     "regex": {"pattern": r"(?P<digits>\d+)", "type": "Number"},
-    "sequence-ner": {"model": ROOT / "pipelines_xml/english/ner.safetensors"},
     "filter": {"min_length": 6},
     "copy": {"to_set": "Copy"},
     "rename": {"to_type": "Name"},
@@ -24,9 +23,11 @@ def test_every_module_keeps_the_contract(name, english):
     if name == "vote":
         voters = english.pipeline.modules[2:4]
         return check_module(REGISTRY.module(name)(*voters), english.pipeline.modules[:2], [TEXT])
+    if name == "sequence-ner":
+        return check_module(english.pipeline.modules[2], english.pipeline.modules[:2], [TEXT])
     if name in ("transformer-ner", "topics"):
         pytest.skip("it needs a model that is not bundled, so its own tests check the contract")
-    earlier = {"tokenizer": 0, "sentence-splitter": 1, "sequence-ner": 2}.get(name, 3)
+    earlier = {"tokenizer": 0, "sentence-splitter": 1}.get(name, 3)
     check_module(REGISTRY.module(name)(**SETTINGS.get(name, {})), english.pipeline.modules[:earlier], [TEXT])
 
 

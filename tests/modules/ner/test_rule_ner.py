@@ -69,4 +69,5 @@ def test_look_alikes_are_not_entities(text):
 def test_english_has_the_numeric_kinds(english):
     entities = english.annotate("Ada Lovelace paid $5 million, or 3%, on 3 May 2020.").entities
     assert [e.type for e in entities] == ["Person", "Money", "Percent", "Date"]
-    assert entities[1].features == {"kind": "money", "value": 5_000_000, "currency": "USD", "source": "rule-ner"}
+    expected = {"kind": "money", "value": 5_000_000, "currency": "USD", "source": "rule-ner", "normal": "$5 million"}
+    assert entities[1].features == expected

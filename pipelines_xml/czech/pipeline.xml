@@ -1,0 +1,5 @@
+<!-- MODEL_CARD.md gives the model's data, licence and scores. With `entities`, a CSV of your own, names are linked to it. -->
+<pipeline name="czech">
+  <param name="entities" value=""/>
+  <include pipeline="../common/names.xml" language="cs" model="ner.safetensors"/>
+</pipeline>

@@ -1,0 +1,1 @@
+"""The recipe of the bundled pipelines. `tools/build_pipelines.py` runs it."""
