@@ -75,7 +75,7 @@ def make_lexicon(listed: Sequence[WordTable], dense: Sequence[WordTable], subwor
     pieces = (
         (_first_places(subwords.keys, 1), subwords.values) if subwords else (empty_table(0), np.zeros((0, 0), "i1"))
     )
-    return Lexicon(*tables, side_by_side(listed, np.int32), side_by_side(dense, np.int8), *pieces)
+    return Lexicon(tables[0], tables[1], side_by_side(listed, np.int32), side_by_side(dense, np.int8), *pieces)
 
 
 def _first_places(keys: Array, first: int) -> Array:

@@ -136,7 +136,7 @@ def _prefetch_slot(table: Array, key: Key) -> None:
 
 
 @inlined
-def _prefetch_rows(matrix: Array, first: int, count: int) -> None:
+def _prefetch_rows(matrix: Array, first: Key, count: int) -> None:
     for item in range(first * matrix.shape[1], (first + count) * matrix.shape[1], 2 * LANES):
         prefetch(matrix, item)
 

@@ -48,9 +48,8 @@ def make_chain(transitions: Array) -> Chain:
     """`transitions` are the n + 2 rows and n columns of `scores`."""
     labels = transitions.shape[1]
     shape = (labels + 2, padded(labels))
-    chain = Chain(
-        labels, *(aligned_zeros(shape) for _ in range(3)), aligned_zeros((1, shape[1])), np.eye(1, LANES, dtype="f4")
-    )
+    scores, factors, factors_back = (aligned_zeros(shape) for _ in range(3))
+    chain = Chain(labels, scores, factors, factors_back, aligned_zeros((1, shape[1])), np.eye(1, LANES, dtype="f4"))
     chain.scores[:] = chain.to_last[:] = -np.inf
     chain.scores[:, :labels], chain.to_last[0, :labels] = transitions, transitions[:labels, -1]
     chain.factors[:] = np.exp(chain.scores)

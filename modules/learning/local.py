@@ -38,9 +38,8 @@ def train_svm(examples: Examples, allowed: Array, l2: float, iterations: int, se
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    machine = LinearSVC(
-        C=1 / (2 * max(l2, 1e-6)), dual=True, fit_intercept=False, max_iter=iterations, tol=0.1, random_state=seed
-    )  # pyright: ignore[reportArgumentType]
+    machine = LinearSVC(C=1 / (2 * max(l2, 1e-6)), fit_intercept=False, max_iter=iterations, tol=0.1, random_state=seed)
+    machine.set_params(dual=True)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         machine.fit(design := Design(examples).written_out(), examples.labels)
     weights, seen = np.zeros((design.shape[1], allowed.shape[1]), np.float32), np.unique(examples.labels)
