@@ -57,6 +57,12 @@ class Document:
         """A copy whose annotations and features can change without changing these."""
         return pickle.loads(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))  # Several times faster than deepcopy.
 
+    def blank(self) -> "Document":
+        """The same text without annotations, as scratch space."""
+        doc = Document(self._text)
+        doc._codes = self._codes
+        return doc
+
     @property
     def text(self) -> str:
         return self._text

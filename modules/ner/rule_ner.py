@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 
-from ...pipeline import Document, Module, PipelineError
+from ...pipeline import ABSENT, Document, Module, PipelineError
 from ...pipeline.errors import unknown
 from ..kernels.characters import LETTER, characters
 from ..rules.gazetteer import Gazetteer
@@ -14,6 +14,7 @@ from ..rules.jape import Jape
 from ..segmentation.language import primary_code
 from ..segmentation.token_features import TOKEN_FEATURES
 from . import values
+from .entities import add_entities
 
 Kind = Literal["date", "time", "money", "percent", "email", "url", "person", "organization"]
 
@@ -54,44 +55,50 @@ class RuleNer(Module):
             raise PipelineError(unknown("language", self.language, (file.stem for file in _RULES.glob("*.def"))))
         grammars = dict.fromkeys(_TYPES_AND_GRAMMARS[kind][1] for kind in self.kinds)
         self._gazetteer = Gazetteer(lists=lists, encoding="utf-8")
-        self._grammars = {name: Jape(grammar=_RULES / f"{name}.jape", encoding="utf-8") for name in grammars}
+        self._cues = self._gazetteer.meanings("kind", _CUES)
+        self._grammars = [Jape(grammar=_RULES / f"{name}.jape", encoding="utf-8") for name in grammars]
+        self._other_grammars = [grammar for grammar in self._grammars if grammar.grammar.stem != "numbers"]
         listed = lists.with_suffix(".lst").read_text(encoding="utf-8")
         self._words = {word: int(n) for word, n in re.findall(r"(.+):kind=(?:numeral|scale):value=(\d+)", listed)}
         self.outputs = tuple(dict.fromkeys(_TYPES_AND_GRAMMARS[kind][0] for kind in self.kinds))
 
     def process(self, doc: Document) -> None:
         doc.entity_types.update(self.outputs)
-        grammars = [grammar for name, grammar in self._grammars.items() if name != "numbers" or self._has_numbers(doc)]
+        lookups, grammars = self._gazetteer.find(doc), self._grammars
+        # For most sentences this is far quicker than trying the rules of numbers.jape.
+        if self._cues.isdisjoint(lookups[2].tolist()) and not _FIGURES.search(doc.text):
+            grammars = self._other_grammars
         if not grammars:
             return
-        scratch = Document(doc.text)  # So that the user's Lookups and ours do not meet.
+        scratch = doc.blank()  # So that the user's Lookups and ours do not meet.
         starts, ends = doc.layer("Token").spans
-        if len(self._grammars) == 1 and "numbers" in self._grammars:
+        if not self._other_grammars:
             # No rule reads a token that starts with a letter. Cut to that letter, few such tokens are new to JAPE.
-            is_word = characters().classes.take(scratch.codes.take(starts, mode="clip")) & LETTER
-            ends = np.where(is_word, starts + 1, ends)
+            ends = np.where(characters().classes.take(doc.codes.take(starts, mode="clip")) & LETTER, starts + 1, ends)
         scratch.adopt_layer("Token", starts, ends, {}, TOKEN_FEATURES)
-        for module in (self._gazetteer, *grammars):
-            module.process(scratch)
-        present = {(a.start, a.end, type) for type in self.outputs if doc.has(type) for a in doc.layer(type)}
+        self._gazetteer.annotate(scratch, lookups)
+        for grammar in grammars:
+            grammar.process(scratch)
+        for type, found in self._entities(scratch).items():
+            spans, names = sorted(found), dict.fromkeys(name for features in found.values() for name in features)
+            columns = {name: [found[span].get(name, ABSENT) for span in spans] for name in names}
+            columns["source"] = ["rule-ner"] * len(spans)
+            add_entities(doc, type, [start for start, _ in spans], [end for _, end in spans], columns)
+
+    def _entities(self, scratch: Document) -> dict[str, dict[tuple[int, int], dict[str, Any]]]:
+        """The features of the rules' matches, by entity type and span."""
+        entities: dict[str, dict[tuple[int, int], dict[str, Any]]] = {}
         for layer in scratch.layers():
             kind = "date" if layer.type == "figures" else layer.type
-            if kind not in self.kinds:
-                continue
-            type = _TYPES_AND_GRAMMARS[kind][0]
-            for match in layer:
+            for match in layer if kind in self.kinds else ():
                 start, text = match.start, match.text
                 features = self._features(layer.type, text, match.features)
                 if features is None or _BLANK_LINE.search(text):
                     continue
-                if kind in ("money", "percent") and start and _MINUS.match(doc.text, start - 1):
+                if kind in ("money", "percent") and start and _MINUS.match(scratch.text, start - 1):
                     start, features["value"] = start - 1, -features["value"]
-                if (start, match.end, type) not in present:
-                    doc.add(type, start, match.end, {"kind": kind, **features, "source": "rule-ner"})
-
-    def _has_numbers(self, doc: Document) -> bool:
-        """Whether a rule of `numbers.jape` could match. For most sentences this is far quicker than trying."""
-        return bool(_FIGURES.search(doc.text)) or not _CUES.isdisjoint(self._gazetteer.values_in(doc, "kind"))
+                entities.setdefault(_TYPES_AND_GRAMMARS[kind][0], {})[start, match.end] = {"kind": kind, **features}
+        return entities
 
     def _features(self, rule_type: str, text: str, found: dict[str, Any]) -> dict[str, Any] | None:
         match rule_type:

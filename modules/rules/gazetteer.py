@@ -1,6 +1,6 @@
 """The `gazetteer` module."""
 
-from collections.abc import Iterator
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -62,7 +62,13 @@ class Gazetteer(Module):
         return self._files
 
     def process(self, doc: Document) -> None:
-        found = self._find_in_tokens(doc, self.match) if self.match else find_entries(doc.codes, self._matcher)
+        self.annotate(doc, self.find(doc))
+
+    def find(self, doc: Document) -> Array:
+        """The rows are starts, ends and meanings."""
+        return self._find_in_tokens(doc, self.match) if self.match else find_entries(doc.codes, self._matcher)
+
+    def annotate(self, doc: Document, found: Array) -> None:
         doc.entity_types.update(self.entities)
         if not found.shape[1]:
             return
@@ -73,9 +79,9 @@ class Gazetteer(Module):
             for number in np.unique(numbers).tolist():
                 self._add(doc, self._types[number], found.compress(numbers == number, axis=1))
 
-    def values_in(self, doc: Document, feature: str) -> Iterator[Any]:
-        """One feature of each entry in the text, without annotating it."""
-        return map(self._columns[feature].__getitem__, find_entries(doc.codes, self._matcher)[2].tolist())
+    def meanings(self, feature: str, values: Container[Any]) -> set[int]:
+        """Those in which the feature has one of the values."""
+        return {meaning for meaning, value in enumerate(self._columns[feature]) if value in values}
 
     def _add(self, doc: Document, type: str, found: Array) -> None:
         meanings = found[2]
