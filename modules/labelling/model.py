@@ -49,17 +49,6 @@ class LabelModel:
     def load(cls, file: Path, kind: str, declared: Features | None = None) -> tuple["LabelModel", dict[str, Any]]:
         """Also returns the owner's facts. Features that read files must be `declared`."""
         description, arrays = load_model(file, kind)
-        if "column_sizes" in arrays:  # TEMPORARY
-            from ..ner.tags import Labels
-
-            allowed = Labels(description["types"], description["encoding"]).allowed()
-            arrays |= {
-                "group_sizes": arrays["column_sizes"],
-                "vector_weights": np.zeros((0, 16), "f4"),
-                "output": np.zeros((0, 16), "f4"),
-            }
-            arrays["transitions"] = np.where(allowed, arrays["transitions"], -np.inf)
-            description |= {"algorithm": "crf", "learned": []}
         try:
             if declared and not declared.fits(description):
                 raise ModelError(
