@@ -1,5 +1,5 @@
 <!-- Konkol and Konopík (2011): the basic features, and what each kind adds. -->
-<experiment name="Features of the 2011 paper" pipeline="pipelines/maxent-2011.xml" metrics="word strict">
+<experiment name="Features of the 2011 paper" pipeline="pipelines/maxent-2011.xml" metrics="word strict" iterations="40">
   <corpus name="cs" train="data/ner/cnec1.1-extended/*.conll*" folds="10" columns="word lemma tag ner"/>
   <vary name="features">
     <option name="Basic"/>
