@@ -10,18 +10,21 @@ from .harness import SHARED
 
 SUITES = (
     "tagging",
+    "start_up",
     "training",
     "learners",
     "scoring",
     "segmentation",
-    "start_up",
     "rules",
+    "morphology",
+    "semantics",
     "linking",
     "formats",
     "web",
+    "big_jobs",
+    "resuming",
+    "awkward",
 )
-SUITES += ("big_jobs", "resuming", "awkward", "morphology")
-SUITES += ("semantics",)
 
 if __name__ == "__main__":
     chosen = sys.argv[1:] or SUITES
