@@ -25,8 +25,6 @@ Span = tuple[int, int]
 """A first token, and the one after the last."""
 
 _STEPS = 12
-_NEVER_TAGGED = 4
-"""A candidate that a model passes over this often, and never tags, is taken for no name."""
 _TRUSTED_SHARE = 0.9
 
 
@@ -146,19 +144,6 @@ def classify_candidates(texts: Sequence[Text], known: Names, opinions: Mapping[N
         belief /= np.sqrt(belief.mean(axis=0))  # Or else the commonest type would swallow the others.
         labels = _surest(belief / belief.sum(axis=1, keepdims=True), given, _TRUSTED_SHARE * (step / _STEPS) ** 2)
     return {name: types[label] for name, label in zip(names, labels.tolist(), strict=True) if label >= 0}
-
-
-def surest_opinions(texts: Sequence[Text], opinions: Mapping[Name, Counter[str]]) -> Names:
-    """With no known names to learn from: those of each type on which a model agrees best with itself."""
-    mentions = Counter(text.name(span) for text in texts for span in text.candidates)
-    names, ranked = {}, defaultdict(list)
-    for name, votes in opinions.items():
-        if tagged := [(support, type) for type, support in votes.items() if type]:
-            support, type = max(tagged)
-            ranked[type].append((support / (mentions[name] + 0.3), name))
-        elif mentions[name] >= _NEVER_TAGGED:
-            names[name] = ""
-    return names | {name: type for type, own in ranked.items() for _, name in sorted(own)[len(own) // 5 :]}
 
 
 def _surest(belief: np.ndarray, given: np.ndarray, share: float) -> np.ndarray:

@@ -30,7 +30,7 @@ def test_a_small_corpus_or_its_model_is_a_start_too(write, tmp_path):
     crf = Application.load("crf")
     for grown in (
         bootstrap(crf, [text()], tmp_path / "a", corpus=corpus),
-        bootstrap(crf.train(corpus, tmp_path / "small"), [text()], tmp_path / "b"),
+        bootstrap(crf.train(corpus, tmp_path / "small"), [text()], tmp_path / "b", corpus=corpus),
     ):
         doc = grown.annotate("Then Kolar spoke in Wels again.")
         assert labelled(doc.entities) == [("Kolar", "PER"), ("Wels", "LOC")]

@@ -14,7 +14,6 @@ from ...modules.ner.self_training import (
     Text,
     classify_candidates,
     ordinary_words,
-    surest_opinions,
 )
 from ...modules.rules.resources import open_resource
 from ...pipeline import GOLD, Document, InputError, Pipeline, Trainable
@@ -34,12 +33,12 @@ def bootstrap(
 ) -> Application:
     """Saves the grown pipeline to `output` and returns it.
 
-    It starts from `seeds` (a type for each name, or "" for what is no name), from a small `corpus` with gold entities,
-    or from `app` itself if that is trained.
+    It starts from `seeds` (a type for each name, or "" for what is no name), a small `corpus` with gold entities,
+    or both. If `app` is trained, its opinion counts too; otherwise that of a model trained on the corpus does.
     """
     gold, progress = list(_gold_documents(corpus)), progress or (lambda *_: None)
-    if app.pipeline.untrained and not (seeds or gold):
-        raise InputError("there is nothing to start from: give seed names, a small corpus or a trained pipeline")
+    if not (seeds or gold):  # A model that is taught only its own results gets no better.
+        raise InputError("there is nothing to start from: give seed names or a small corpus")
     segmenter = Pipeline(takewhile(lambda module: not isinstance(module, Trainable), app.pipeline.modules))
     unlabelled = [Text(segmenter.process(_without_entities(text))) for text in texts]
     labelled = [Text(segmenter.process(_without_entities(doc))) for doc in gold]
@@ -57,10 +56,7 @@ def bootstrap(
     is_tagged = any(type for votes in opinions.values() for type in votes)
     if not (is_tagged or any(given.get(text.name(span)) for text in unlabelled for span in text.candidates)):
         raise InputError("the text holds none of the known names; give more text, or more names")
-    if any(given.values()):
-        names = classify_candidates([*unlabelled, *labelled], given, opinions)
-    else:
-        names = surest_opinions(unlabelled, opinions) | given
+    names = classify_candidates([*unlabelled, *labelled], given, opinions)
     sentences = [sentence for text in unlabelled for sentence in text.labelled_sentences(names)]
     return app.train([*gold, *sentences], output, retrain=True, progress=progress, counts=counts)
 

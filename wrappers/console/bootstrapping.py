@@ -26,7 +26,7 @@ def bootstrap(
     encoding: Encoding = None,
     text_column: TextColumn = None,
 ) -> None:
-    """Train a recogniser on unlabelled text, starting from seed names, a small corpus or a trained PIPELINE."""
+    """Train a recogniser on unlabelled text, starting from seed names or a small corpus."""
     from ..application import bootstrapping
 
     started, options = time.perf_counter(), format_options(encoding, "", text_column)
