@@ -49,6 +49,7 @@ def _against_spacy() -> None:
 def run() -> None:
     for language, name in _NEWS.items():
         texts, pipeline = documents(name), _PIPELINES[language]
+        ours(pipeline, texts[:50])()  # Compiles whatever one word does not reach.
         own, theirs = race(partial(ours, pipeline, texts), partial(nametag, language, texts), rounds=1)
         report_speed(f"Application: `{pipeline}`, news", count_tokens(texts), own, "NameTag", theirs)
     _against_spacy()
