@@ -92,12 +92,12 @@ def test_a_model_with_any_byte_changed_is_refused(corpus, tmp_path):
 
 def test_training_that_is_cut_off_leaves_a_whole_pipeline(corpus, tmp_path, monkeypatch):
     folder, replace = tmp_path / "m", Path.replace
-    for moves in range(1, 6):
+    for moves in range(5):
         Application.load("crf", encoding="BILOU").train(corpus, folder)
         left = iter(range(moves))
         with (
             monkeypatch.context() as patch,
-            pytest.raises((StopIteration, MargentError)) if moves < 5 else nullcontext(),
+            pytest.raises((StopIteration, MargentError)) if moves < 4 else nullcontext(),
         ):
             patch.setattr(Path, "replace", lambda *paths, left=left: (next(left), replace(*paths)))
             Application.load("crf", encoding="IO").train(corpus, folder)
