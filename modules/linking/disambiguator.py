@@ -36,6 +36,7 @@ class Disambiguator(Trainable):
     columns: Annotated[tuple[str, ...], "Which of the list's other columns to write; `*` for all."] = ("*",)
     keep: Annotated[bool, "Leave mentions that have a link alone, as after another list."] = False
     context: Annotated[bool, "Link the mentions of a chain together, and prefer entities named nearby."] = True
+    cautious: Annotated[bool, "Link no lone first name, and no place or Misc that is only like a listed name."] = True
     known_aliases: Annotated[bool, "Add the usual other names of some countries and bodies, such as USA."] = True
     similarity: Annotated[Literal["combination", Similarity], "The classifier, or one similarity."] = "combination"
     cutoff: Annotated[float, "For one similarity: the value at which a match is as likely as not.", Range(0, 1)] = 0.8
@@ -72,7 +73,8 @@ class Disambiguator(Trainable):
         else:
             weights = single_measure(self.measure, self.cutoff - 1e-6, _SLOPE)
         listed = load_list(self.entities, self.encoding, self.known_aliases, self.cache)
-        settings = Settings(self.alignment == "hungarian", self.missing_score, self.acronym_score)
+        cautious = self.cautious and self.similarity == "combination"
+        settings = Settings(self.alignment == "hungarian", self.missing_score, self.acronym_score, cautious)
         self.ranker = Ranker(listed, weights, settings, self.candidates)
         self._linker = Linker(self.ranker, self.threshold, self.certain, self.runners_up, self.columns, self.context)
         self.outputs = tuple(f"*.{name}" for name in self._linker.feature_names)

@@ -72,6 +72,7 @@ class Settings(NamedTuple):
     missing: float
     """The similarity of a word that has no partner: M in the chapter."""
     acronym: float
+    cautious: bool = False
     """The similarity of an initial or acronym to what it may stand for: R in the chapter."""
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..evaluation.labels import canonical
 from ..kernels.compiler import Array, inlined, kernel
+from .doubts import is_doubtful
 from .entity_list import EntityList
 from .index import Index, Search, find_candidates, make_search
 from .kinds import KINDS, OTHER, kind_of
@@ -28,6 +29,8 @@ from .model import Weights, weigh
 from .names import Names, fullness, read_names
 
 DEFAULT_SETTINGS = Settings(hungarian=False, missing=0.5, acronym=0.65)
+_DOUBTED = -1.3
+"""Log-odds that make a runner-up, but no link."""
 _SIZES = (100, 1000, 10_000)
 
 Mention = tuple[str, str, str]
@@ -74,7 +77,9 @@ class Ranker:
         type_numbers = np.array([numbers[spelling] for spelling in spellings], np.int32)[entities.type_numbers]
         kinds = np.array([kind_of(type) for type in entities.types], np.int32)
         self._entries = _Entries(entities.owners, type_numbers, kinds, sum(entities.size > size for size in _SIZES))
-        self._type_of = lru_cache(1024)(lambda type: numbers.get(canonical(type), 0) * KINDS + kind_of(type))
+        self._type_of = lru_cache(1024)(
+            lambda type: (numbers.get(canonical(type), 0) * KINDS + kind_of(type)) * 2 + (canonical(type) == "misc")
+        )
         self._idle: list[tuple[Bench, Search]] = []
 
     def with_weights(self, weights: Weights) -> "Ranker":
@@ -117,13 +122,15 @@ def _rank(
     search: Search,
     ranking: Ranking,
 ) -> None:
-    """`queries` has each form's row of the ranking, and then each one's type, whose remainder by KINDS is its kind."""
+    """`queries` has each form's row of the ranking, and then each one's type, kind and whether it is Misc."""
     for row in range(len(ranking.scores)):
         for place in range(ranking.scores.shape[1]):
             ranking.entities[row, place], ranking.scores[row, place] = -1, -np.inf
+    is_cautious = settings.cautious and len(only) == 0 and len(ranking.measures) == 0
     for query in range(len(mentions.heads)):
         head, row = mentions.heads[query], queries[query]
-        type, kind = divmod(queries[len(mentions.heads) + query], KINDS)
+        typed, is_misc = divmod(queries[len(mentions.heads) + query], 2)
+        type, kind = divmod(typed, KINDS)
         if head.count == 0:
             continue
         if query == row:
@@ -141,6 +148,12 @@ def _rank(
                 types = _agreement(type, kind, own_type, entries.type_kinds[own_type])
                 describe(mentions, head, names, names.heads[name], types, entries.size, settings, bench)
                 score = weigh(bench, kind, weights)
+                if (
+                    is_cautious
+                    and score > _DOUBTED
+                    and is_doubtful(mentions, head, kind, is_misc > 0, names, names.heads[name])
+                ):
+                    score = _DOUBTED + (score - _DOUBTED) / 1000  # Their order stays.
                 if score > ranking.scores[row, 0]:
                     ranking.fullness[row, 1] = fullness(names, names.heads[name])
                 _place(ranking, row, entity, score, bench)

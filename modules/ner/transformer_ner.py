@@ -43,7 +43,7 @@ def windows(start: int, stop: int, size: int) -> Iterator[Window]:
 class TransformerNer(Module):
     """Finds entities with a Hugging Face token-classification model: more accurate than a CRF, and far slower.
 
-    It needs `pip install 'margent[transformers]'`. Entities start and end at token edges, and their type is the
+    It needs the extra `transformers`. Entities start and end at token edges, and their type is the
     model's label. `confidence` is the lowest probability among the labels of an entity's tokens.
     """
 

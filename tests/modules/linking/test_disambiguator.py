@@ -30,7 +30,7 @@ L1,Jordan,,country,JO
 L2,United States,,country,US
 007,Praha,,city,CZ
 """
-TYPES = {"P": "Person", "O": "Organization", "L": "Location"}
+TYPES = {"P": "Person", "O": "Organization", "L": "Location", "M": "Misc"}
 
 
 @pytest.fixture(scope="module")
@@ -233,3 +233,14 @@ def test_the_summary_from_the_console(write, listed):
     result = margent("convert", corpus, "--to", "entity-summary")
     [row] = csv.DictReader(io.StringIO(result.stdout.removeprefix("\ufeff")))
     assert (row["id"], row["variants"], row["documents"]) == ("'=1", "Žofie Lee", "a")
+
+
+def test_what_only_resembles_a_listed_name_is_a_runner_up_and_no_link(write):
+    names = ["Bank of America", "Nigeria", "Iran", "Michael Jordan", "Republika", "Apple Inc."]
+    file = write("few.csv", "id,name\n" + "".join(f"{name},{name}\n" for name in names))
+    module = Disambiguator(entities=file)
+    for mention in ("L America", "M American", "L Niger", "L Iraq", "P Michael", "M Republican", "M Apple Music"):
+        assert links(module, mention) == [None]
+    assert links(module, "L Niger", feature="link_candidates")[0][0]["id"] == "Nigeria"
+    assert links(module.replace(cautious=False), "L Niger") == ["Nigeria"]
+    assert links(module, "L Nigérie", "P Mr Jordan", "O Apple") == ["Nigeria", "Michael Jordan", "Apple Inc."]
