@@ -10,7 +10,7 @@ import numpy as np
 from ..kernels.compiler import Array, compiled, kernel
 from ..kernels.lanes import LANES, aligned_zeros, load, splat, store
 from .chain import Chain, Trellis, backward, fill_potentials, forward, make_chain, make_trellis, row_dot
-from .examples import Design, Examples, Learned, longest, row_count
+from .examples import Design, Examples, Learned, longest, row_count, transition_counts
 from .lbfgs import minimise
 from .maxent import observed_sums
 
@@ -20,10 +20,8 @@ def train_by_lbfgs(
 ) -> Learned:
     """As in CRFsuite, a feature has weights only for the labels that it occurs with."""
     design, labels = Design(examples), allowed.shape[1]
-    support, trellis = (
-        np.flatnonzero(observed_sums(design, examples.labels, labels)),
-        make_trellis(longest(examples), labels),
-    )
+    observed, trellis = observed_sums(design, examples.labels, labels), make_trellis(longest(examples), labels)
+    support = np.flatnonzero(observed)
     model = Learned(np.zeros((design.shape[1], labels), np.float32), np.full(allowed.shape, -np.inf))
     places = np.unravel_index(support, model.weights.shape)
 
@@ -34,7 +32,8 @@ def train_by_lbfgs(
         value = _corpus_gradient(examples, chain, trellis, errors, aligned_zeros(chain.scores.shape), by_transitions)
         return value, np.concatenate([(design.T @ errors)[places], by_transitions[allowed]])
 
-    found = minimise(loss, len(support) + allowed.sum(), l1, l2, iterations, on_step)
+    counts = np.concatenate([observed[places], transition_counts(examples, labels)[allowed]])
+    found = minimise(loss, counts, l1, l2, iterations, on_step)
     model.weights[places], model.transitions[allowed] = np.split(found, [len(support)])
     return model
 

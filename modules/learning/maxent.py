@@ -51,7 +51,7 @@ def train_maxent(
         return value, np.take(matrix.T @ errors, support).astype(np.float64)
 
     if method == "lbfgs":
-        weights.flat[support] = minimise(loss, len(support), l1, l2, iterations, on_step)
+        weights.flat[support] = minimise(loss, observed.flat[support], l1, l2, iterations, on_step)
         return weights
     if observed.min() < 0:
         raise ModelError("GIS needs features that are never negative, which vectors are not; train by L-BFGS")

@@ -61,7 +61,7 @@ class TransformerNer(Module):
         if source is None or (self.name and self.folder):
             raise PipelineError("give either 'name', a model on the Hugging Face hub, or 'folder'")
         self._torch, transformers = (
-            import_extra(library, "'margent[transformers]'", "transformer-ner") for library in ("torch", "transformers")
+            import_extra(library, "torch transformers", "transformer-ner") for library in ("torch", "transformers")
         )
         transformers.logging.disable_progress_bar()
         transformers.logging.set_verbosity_error()

@@ -54,7 +54,7 @@ def build_space(
 
 
 def _reduced(rows: Rows, dimensions: int, seed: int) -> Array:
-    extmath = import_extra("sklearn.utils.extmath", "'margent[semantics]'", "Reducing dimensions")
+    extmath = import_extra("sklearn.utils.extmath", "scikit-learn", "Reducing dimensions")
     left, values, _ = extmath.randomized_svd(rows, min(dimensions, *rows.shape), n_iter=2, random_state=seed)
     vectors = np.ascontiguousarray(left * values, np.float32)
     vectors[np.einsum("ij,ij->i", vectors, vectors) < 1e-10] = 0
@@ -66,7 +66,7 @@ def build_topics(
     stream: WordStream, topics: int = 50, iterations: int = 1000, seed: int = 0, progress: Progress = lambda *_: None
 ) -> Space:
     """LDA by Gibbs sampling. A word's vector has the probability of each topic, and its cluster is the likeliest."""
-    tomotopy = import_extra("tomotopy", "'margent[semantics]'", "LDA")
+    tomotopy = import_extra("tomotopy", "tomotopy", "LDA")
     sampler: Any = tomotopy.LDAModel(k=topics, alpha=1 / topics, eta=_BETA, seed=seed)
     sampler.optim_interval = 0
     is_content = np.array([len(name) > 1 and name[0].isalpha() for name in stream.names])

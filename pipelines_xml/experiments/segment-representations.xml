@@ -6,7 +6,7 @@
   <corpus name="cs" train="data/ner/cnec1.1-extended/train.conll.gz" dev="data/ner/cnec1.1-extended/dtest.conll" test="data/ner/cnec1.1-extended/etest.conll" language="cs"/>
   <vary name="learner">
     <option name="CRF"/>
-    <option name="MaxEnt" pipeline="maxent"/>
+    <option name="MaxEnt" pipeline="maxent" iterations="40"/>
   </vary>
   <vary param="encoding" values="IO IOU BIO-1 BIO-2 BIOU IEO-1 IEO-2 IEOU BIEO BILOU"/>
   <published source="Konkol 2015" learner="CRF" encoding="IO" en="83.64" es="79.66" nl="76.34" cs="68.41"/>

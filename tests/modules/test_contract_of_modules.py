@@ -19,10 +19,15 @@ SETTINGS = {
 
 
 @pytest.mark.parametrize("name", REGISTRY.module_names())
-def test_every_module_keeps_the_contract(name, english):
+def test_every_module_keeps_the_contract(name, english, corpus, tmp_path):
     if name == "vote":
         voters = english.pipeline.modules[2:4]
         return check_module(REGISTRY.module(name)(*voters), english.pipeline.modules[:2], [TEXT])
+    if name == "interpolate":
+        return check_module(REGISTRY.module(name)(english.pipeline.modules[2]), english.pipeline.modules[:2], [TEXT])
+    if name == "classifier-ner":
+        *earlier, module = Application.load("maxent").train(corpus, tmp_path / "model").pipeline.modules
+        return check_module(module, earlier, [TEXT])
     if name == "sequence-ner":
         return check_module(english.pipeline.modules[2], english.pipeline.modules[:2], [TEXT])
     if name in ("transformer-ner", "topics"):

@@ -57,7 +57,7 @@ def semantics(
     if svd and not dimensions:
         raise MargentError("--svd needs --dimensions of at least 1")
     if method == "lda" or dimensions:  # Now, rather than after the reading.
-        import_extra("tomotopy" if method == "lda" else "sklearn", "'margent[semantics]'", f"semantics {method}")
+        import_extra("tomotopy" if method == "lda" else "sklearn", "scikit-learn tomotopy", f"semantics {method}")
     segmenters = Pipeline([REGISTRY.module(name)(language=language) for name in ("tokenizer", "sentence-splitter")])
     stemming = {"language": language} | pairs("--stemmer", stemmer)
     stem_finder = REGISTRY.module("stemmer")(**stemming) if stems or stemmer else None
