@@ -1,4 +1,4 @@
-"""The bundled pipelines beside NameTag and spaCy, and building a semantic space."""
+"""The bundled pipelines beside spaCy, their start, and building a semantic space."""
 
 import os
 import subprocess
@@ -6,10 +6,9 @@ import time
 from functools import partial
 
 from .harness import MARGENT, SCRATCH, SHARED, Job, count_tokens, documents, race, report, report_speed
-from .tagging import nametag, ours
+from .tagging import ours
 
-_PIPELINES = {"en": "english", "es": "spanish", "nl": "dutch", "cs": "czech", "de": "german"}
-_NEWS = {"en": "en/wmt_news", "es": "es/wmt_news", "nl": "nl/eindhoven", "cs": "cs/wmt_news"}
+_PIPELINES = ("english", "spanish", "dutch", "czech", "german")
 
 
 def _seconds_and_megabytes(*arguments: object) -> tuple[float, float]:
@@ -47,13 +46,8 @@ def _against_spacy() -> None:
 
 
 def run() -> None:
-    for language, name in _NEWS.items():
-        texts, pipeline = documents(name), _PIPELINES[language]
-        ours(pipeline, texts[:50])()  # Compiles whatever one word does not reach.
-        own, theirs = race(partial(ours, pipeline, texts), partial(nametag, language, texts), rounds=1)
-        report_speed(f"Application: `{pipeline}`, news", count_tokens(texts), own, "NameTag", theirs)
     _against_spacy()
-    for pipeline in _PIPELINES.values():
+    for pipeline in _PIPELINES:
         runs = [_seconds_and_megabytes("run", pipeline, "--text", "Ada Lovelace, Praha.") for _ in range(2)]
         report(f"Start of `{pipeline}`", "{:.2f} s, {:.0f} MB".format(*min(runs)))
     text, space = SHARED / "data/text/en/wikipedia.txt.xz", SCRATCH / "space.safetensors"

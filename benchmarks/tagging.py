@@ -24,7 +24,7 @@ from .harness import (
 
 def ours(pipeline: object, texts: list[str]) -> Job:
     app = Application.load(str(pipeline))  # A new one has an empty type cache.
-    app.annotate("Warm")
+    app.annotate("Ada Novák paid $5 in Praha on 3. 5. 2020.")  # Loads every kernel.
     return lambda: sum(len(app.annotate(text).entities) for text in texts)
 
 

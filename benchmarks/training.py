@@ -1,4 +1,4 @@
-"""Training time against CRFsuite's L-BFGS, and the test F1 of the untrained pipelines."""
+"""Training time against CRFsuite's L-BFGS."""
 
 from functools import partial
 from itertools import pairwise
@@ -40,10 +40,7 @@ def _crfsuite(corpus: Path) -> pycrfsuite.Trainer:
 def run() -> None:
     trained("crf")  # So that compiling is not timed.
     for language, names in CORPORA.items():
-        train, test = (SHARED / "data/ner" / name for name in names)
+        train = SHARED / "data/ner" / names[0]
         theirs = cpu_seconds(partial(_crfsuite(train).train, str(SCRATCH / "crfsuite")))
-        for pipeline in ("crf", "crf-semantic"):
-            folder = SCRATCH / f"timed-{pipeline}-{language}"
-            ours = cpu_seconds(partial(Application.load(pipeline, language=language).train, train, folder))
-            job = f"Training `{pipeline}`, {language} (test F1 {Application.load(folder).evaluate(test).strict.f1:.1f})"
-            report(job, f"{ours:.1f} s", f"CRFsuite {theirs:.0f} s", theirs / ours)
+        ours = cpu_seconds(partial(Application.load("crf", language=language).train, train, SCRATCH / language))
+        report(f"Training `crf`, {language}", f"{ours:.1f} s", f"CRFsuite {theirs:.0f} s", theirs / ours)

@@ -29,7 +29,7 @@ class Corpus:
             bounds += (len(tags) + stop for stop in own_bounds[1:])
             tags += encode(mentions, len(tokens), encoding, set(own_bounds))
             self._document_stops.append(len(tags))
-            self.counts["entities"] += len(mentions)
+            self.counts[f"entities at level {level}" if level else "entities"] += len(mentions)
         self.counts.update(sentences=len(bounds) - 1, tokens=len(tags))
         self.labels = Labels(sorted({tag[2:] for tag in set(tags)} - {""}), encoding)
         if not tags or not (self.labels.types or level > 1):

@@ -112,7 +112,7 @@ def python(code):
 
 
 def test_the_console_starts_without_the_web_libraries():
-    loaded = python("import sys, margent.wrappers.console; print(*sys.modules)").stdout.split()
+    loaded = python("import sys, margent.wrappers.console.commands; print(*sys.modules)").stdout.split()
     assert "margent.wrappers.console.serving" in loaded
     assert not {"fastapi", "starlette", "uvicorn", "prometheus_client"} & set(loaded)
 
