@@ -21,6 +21,7 @@ _CLIENT_LOG = logging.getLogger("distributed.client")
 
 
 class Cluster(Workers):
+    task_seconds = 0.8
     is_remote = True
 
     def __init__(self, address: str) -> None:

@@ -15,9 +15,6 @@ from ...pipeline import MargentError
 Value = TypeVar("Value")
 Item = TypeVar("Item")
 
-TASK_SECONDS = 0.2
-"""Items are grouped into tasks of about this length: long beside a task's overhead, short beside a job."""
-
 VALUES: dict[str, Any] = {}
 """What is shared in this process, by key."""
 
@@ -51,6 +48,8 @@ class Workers(Executor):
 
     size = 1
     """How many tasks can run at a time."""
+    task_seconds = 0.2
+    """Items are grouped into tasks of about this length: long beside a task's overhead, short beside a job."""
     is_remote = False
     """Whether the workers may lack this machine's files."""
 
@@ -103,7 +102,7 @@ class Workers(Executor):
             group, future = running.popleft()
             try:
                 results, error, seconds = future.result()
-                group_size = max(1, min(4 * len(group), int(len(group) * TASK_SECONDS / (seconds + 1e-6)), 4096))
+                group_size = max(1, min(4 * len(group), int(len(group) * self.task_seconds / (seconds + 1e-6)), 4096))
             except WorkerDied:
                 for _, other in running:
                     other.exception()  # Waits for it.
