@@ -128,6 +128,6 @@ def calibrated(weights: Weights, query_sets: Iterable[Queries], places: int = 8)
         errors = np.exp(shifted - totals[:, None]) - is_right
         return totals.sum() - shifted[is_right].sum(), np.array([(errors * scores).sum(), errors.sum()])
 
-    scale, shift = minimise(loss, 2, 0, 5.0, 50, lambda _: None) + np.array([1, 0])
+    scale, shift = minimise(loss, np.ones(2), 0, 5.0, 50, lambda _: None) + np.array([1, 0])
     slopes, steps, cases = (np.float32(scale * array) for array in weights)
     return Weights(slopes, np.float32(steps + shift / MEASURES), cases)  # pyright: ignore

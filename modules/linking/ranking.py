@@ -83,8 +83,9 @@ class Ranker:
         self._idle: list[tuple[Bench, Search]] = []
 
     def with_weights(self, weights: Weights) -> "Ranker":
+        """For training, which must see the weights' own scores."""
         other = copy(self)
-        other.weights = weights
+        other.weights, other.settings = weights, self.settings._replace(cautious=False)
         return other
 
     def rank(self, mentions: Sequence[Mention], places: int, explain: bool = False, only: Array = _ANY) -> Ranking:
