@@ -42,7 +42,7 @@ class Space:
 
     def neighbours(self, row: int, count: int) -> list[tuple[int, float]]:
         """The rows most similar to one, with their cosines."""
-        if self.vectors is None:
+        if self.vectors is None or not self.vectors[row].any():
             return []
         lengths = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
         cosines = self.vectors @ self.vectors[row] / np.maximum(lengths * lengths[row], 1e-30)

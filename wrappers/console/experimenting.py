@@ -17,7 +17,7 @@ def experiment(
         Path | None, typer.Option("--output", "-o", metavar="FOLDER", help="By default FILE-results, here.")
     ] = None,
     data: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Holds the corpora. By default $MARGENT_DATA, or FILE's.")
+        Path | None, typer.Option(metavar="FOLDER", help="Holds the corpora. By default, FILE's folder.")
     ] = None,
     settings: Settings = None,
     only: Annotated[

@@ -1,7 +1,6 @@
 """Turns an experiment's rows into runs, and has the workers do those that were not done before."""
 
 import json
-import os
 import pickle
 import platform
 from collections import Counter
@@ -47,7 +46,7 @@ def run_experiment(
     """As `margent experiment` does. Runs that `output` holds already are not repeated, unless `fresh`."""
     plan = read_plan(Path(file), params or {}, only or {})
     folder = Path(output or f"{plan.file.stem}-results")
-    data = Path(data or os.environ.get("MARGENT_DATA") or plan.file.parent)
+    data = Path(data or plan.file.parent)
     with TemporaryDirectory(prefix="margent-") as scratch, open_workers(workers, cluster) as pool:
         study = _Study(plan, data, folder / "runs", pool, None if pool.is_remote else scratch, progress, fresh)
         try:

@@ -36,6 +36,8 @@ def test_vectors_as_text(write, name, content):
     assert (space.words, space.lowercase) == (["the", "Plzeň", "new york"], False)
     np.testing.assert_allclose(space.vectors, [[1, 0], [0.5, -0.25], [0, 0.2]])
     assert space.neighbours(0, 1) == [(1, pytest.approx(2 / 5**0.5))]
+    space.vectors[0] = 0
+    assert space.neighbours(0, 1) == []
 
 
 @pytest.mark.parametrize(
