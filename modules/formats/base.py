@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from importlib import import_module
 from itertools import chain, islice
 from typing import Any, BinaryIO, ClassVar, Literal
 
-from ...pipeline import Document, MargentError
+from ...pipeline import Document
 from .output import Files, write_zip
 from .sources import MAX_UNPACKED, Source
 
@@ -84,10 +83,3 @@ class SingleDocumentFormat(Format):
         else:
             self.media_type = "application/zip"
             write_zip(chain(first, parts), stream)
-
-
-def import_extra(module: str, library: str, purpose: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise MargentError(f"{purpose} needs a library that is not installed: pip install {library}") from None

@@ -8,7 +8,8 @@ from typing import Any, Literal
 from msgspec import DecodeError, Raw, Struct, convert, json
 
 from ...pipeline import Document, DocumentError, Layer
-from .base import Format, import_extra
+from ...pipeline.extras import import_extra
+from .base import Format
 from .feature_cache import EncodedWords
 from .json_records import JsonFormat, Record, json_line, json_values, to_json
 from .offsets import Utf16

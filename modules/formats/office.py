@@ -7,7 +7,8 @@ from threading import Lock
 from typing import Any
 
 from ...pipeline import Document, MargentError
-from .base import Format, import_extra
+from ...pipeline.extras import import_extra
+from .base import Format
 from .blocks import MarkedText
 from .inputs import open_zip
 from .sources import Source

@@ -6,8 +6,8 @@ from typing import Any
 from warnings import warn
 
 from ...pipeline import ABSENT, Document, DocumentError, Layer
+from ...pipeline.extras import import_extra
 from ..segmentation.token_features import TOKEN_FEATURES
-from .base import import_extra
 from .tokens import segment
 
 _ATTRIBUTES = {"lemma": "lemma_", "upos": "pos_", "xpos": "tag_", "deprel": "dep_"}

@@ -9,7 +9,8 @@ from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO
 
 from ...pipeline import Document
-from .base import Format, Options, import_extra
+from ...pipeline.extras import import_extra
+from .base import Format, Options
 from .json_records import Record, as_text, from_json, json_line
 from .jsonl import entity_records
 from .rows import plain_features

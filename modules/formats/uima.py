@@ -10,8 +10,9 @@ from typing import Any
 from msgspec import Struct, convert, field
 
 from ...pipeline import Document, DocumentError
+from ...pipeline.extras import import_extra
 from ...pipeline.safe_xml import Element
-from .base import Format, SingleDocumentFormat, import_extra
+from .base import Format, SingleDocumentFormat
 from .json_records import JsonFormat, Record, as_text
 from .offsets import Utf16
 from .output import Files

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...pipeline import Document, ModelError
+from ...pipeline.extras import import_extra
 from ..features.feature_set import Features
 from ..features.keys import NO_KEY, corpus_pattern_keys, token_keys
 from ..features.learned import LearnedList
 from ..features.lexicon import Lexicon, WordTable, dimensions, span_keys, word_vectors
-from ..formats.base import import_extra
 from ..kernels.characters import characters
 from ..kernels.compiler import Array, kernel
 from ..kernels.hashing import MAX_VALUE, look_up, make_table

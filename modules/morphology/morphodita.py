@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...pipeline import ABSENT, Document, ModelError
-from ..formats.base import import_extra
+from ...pipeline.extras import import_extra
 from .word_types import PIECE
 
 SUFFIXES = (".tagger", ".dict")

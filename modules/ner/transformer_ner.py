@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 
 from ...pipeline import Document, ModelError, Module, PipelineError, Range
-from ..formats.base import import_extra
+from ...pipeline.extras import import_extra
 from ..kernels.compiler import Array
 from .entities import add_entities
 from .tags import OUTSIDE, decode

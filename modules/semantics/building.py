@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...pipeline import InputError
+from ...pipeline.extras import import_extra
 from ...pipeline.module import Progress
-from ..formats.base import import_extra
 from ..kernels.compiler import Array
 from .bisection import cluster, normalise
 from .cooccurrence import Rows, coals, hal, ppmi, random_indexing

@@ -9,8 +9,8 @@ from time import monotonic
 from typing import Any
 from uuid import uuid4
 
-from ...modules.formats.base import import_extra
 from ...pipeline import MargentError
+from ...pipeline.extras import import_extra
 from ...pipeline.version import VERSION
 from .executors import VALUES, Pickled, Shared, Value, WorkerDied, Workers
 from .shipping import Shipper

@@ -11,12 +11,12 @@ import numpy as np
 import typer
 
 from ...modules.formats import Options, read_documents
-from ...modules.formats.base import import_extra
 from ...modules.formats.listing import input_files
 from ...modules.formats.output import replacing
 from ...modules.formats.sources import HEAD_BYTES
 from ...pipeline import Document, MargentError, Pipeline
 from ...pipeline.errors import unknown
+from ...pipeline.extras import import_extra
 from ..application import REGISTRY
 from .arguments import MAX_UNPACKED_MIB, Encoding, InputFormat, MaxUnpacked, TextColumn, format_options, pairs
 from .terminal import counted, printable, progress_bar, report_notes, say
