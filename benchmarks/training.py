@@ -5,9 +5,9 @@ from itertools import pairwise
 from pathlib import Path
 
 import pycrfsuite
+from margent.modules.entities.alignment import align, sentence_bounds
+from margent.modules.entities.tags import encode
 from margent.modules.formats import Options, read_documents
-from margent.modules.ner.alignment import align, sentence_bounds
-from margent.modules.ner.tags import encode
 from margent.wrappers import Application
 
 from .harness import CORPORA, SCRATCH, SHARED, cpu_seconds, report, trained

@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Annotated, Any
 
 from ...pipeline import PipelineError, Range
+from ..entities.labels import canonical
 from .comparison import Comparison, Entity, EntityEvaluator, best_pairs, same_type
 from .evaluator import Counts, percent
-from .labels import canonical
 
 
 class AceScore(EntityEvaluator):

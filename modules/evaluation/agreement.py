@@ -4,9 +4,9 @@ from collections import Counter
 from typing import Annotated, Any
 
 from ...pipeline import ABSENT, Document
+from ..entities.labels import canonical
 from .diff import TwoSets
 from .evaluator import Counts
-from .labels import canonical
 from .spans import word_spans
 
 

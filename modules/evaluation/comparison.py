@@ -9,8 +9,8 @@ from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
 from ...pipeline import GOLD, Document
+from ..entities.labels import canonical
 from .evaluator import Counts, Evaluator, percent, precision_recall
-from .labels import canonical
 
 Span = tuple[int, int]
 Entity = tuple[int, int, str]

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from typing import Annotated, Any
 
 from ...pipeline import ABSENT, GOLD, Document, Layer
+from ..entities.labels import canonical
 from .comparison import Comparison, EntityEvaluator, one_to_one, overlapping_pairs
 from .evaluator import Counts, Evaluator, percent, precision_recall
-from .labels import canonical
 
 _Row = tuple[int, int, dict[str, Any]]
 _CORRECT, _PARTIAL = 3, 2

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from ...pipeline import GOLD, Document
+from ..entities.labels import canonical
 from ..formats.viewer.page import viewer_json
 from .comparison import Comparison, Entity, best_pairs, gold_names, same_type
 from .evaluator import Counts
-from .labels import canonical
 
 _CONTEXT = 70
 _MAX_SHOWN = 300

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ...pipeline import GOLD, Document
+from ..entities.labels import LabelMap, canonical, relabel
 from .comparison import Comparison, EntityEvaluator, gold_names
 from .evaluator import Counts, Evaluator, Scores
-from .labels import LabelMap, canonical, relabel
 from .spans import StrictScore
 
 Tally = list[Counts]

@@ -9,8 +9,8 @@ import numpy as np
 from lxml import etree
 
 from ...pipeline import Document
-from ..ner.alignment import sentence_bounds
-from ..ner.tags import Mention
+from ..entities.alignment import sentence_bounds
+from ..entities.tags import Mention
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format
 from .blocks import MarkedText

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ...pipeline import GOLD, Document, InputError
-from ..ner.alignment import align, sentence_bounds
-from ..ner.tags import OUTSIDE, Mention, decode, encode
+from ..entities.alignment import align, sentence_bounds
+from ..entities.tags import OUTSIDE, Mention, decode, encode
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format
 from .conll_layout import (

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from ...pipeline import Document
-from ..ner.alignment import align, sentence_bounds
-from ..ner.tags import encode
+from ..entities.alignment import align, sentence_bounds
+from ..entities.tags import encode
 from .base import Format
 from .conll_layout import MAX_TOKENS
 from .conllu_reading import COLUMNS, ESCAPES, WORD_ID, Builder

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from ...pipeline import ABSENT, Document
-from ..ner.tags import OUTSIDE, decode
+from ..entities.tags import OUTSIDE, decode
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format
 from .conll_layout import TAG

@@ -7,7 +7,7 @@ from lxml import etree
 
 from ...pipeline import Annotation, Document
 from ...pipeline.safe_xml import Element
-from ..evaluation.labels import canonical
+from ..entities.labels import canonical
 from .base import SingleDocumentFormat
 from .blocks import HTML_BLOCKS, MarkedText
 from .json_records import as_text

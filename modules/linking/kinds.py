@@ -5,7 +5,7 @@ from typing import Annotated
 from unicodedata import normalize
 
 from ...pipeline import ABSENT, Document, Layer
-from ..evaluation.labels import canonical
+from ..entities.labels import canonical
 
 OTHER, PERSON, ORGANIZATION, LOCATION = range(4)
 KINDS = 4

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..evaluation.labels import canonical
+from ..entities.labels import canonical
 from ..kernels.compiler import Array, inlined, kernel
 from .doubts import is_doubtful
 from .entity_list import EntityList

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...pipeline import Document
+from ..entities.alignment import sentence_bounds
+from ..entities.tags import decode
 from ..features.base import Column, Feature
 from ..kernels.compiler import Array
 from ..labelling.fitting import Tokens
 from ..labelling.model import WEIGHT_UNIT
-from .alignment import sentence_bounds
 from .recogniser import Recogniser
-from .tags import decode
 
 
 class Reason(NamedTuple):

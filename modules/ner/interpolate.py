@@ -5,11 +5,11 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from ...pipeline import Document, Module, PipelineError, Range
+from ..entities.tags import Labels
 from ..labelling.scoring import MAX_SEQUENCE
 from ..learning.chain import make_chain, make_trellis
 from .decoding import add_found, entities_of_scores, room_for_entities
 from .recogniser import Recogniser
-from .tags import Labels
 
 
 class Interpolate(Module):

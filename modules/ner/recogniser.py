@@ -9,12 +9,12 @@ import numpy as np
 
 from ...pipeline import Coded, Document, ModelError, PipelineError, Range, Trainable
 from ...pipeline.module import Progress
+from ..entities.tags import Encoding, Labels
 from ..features.feature_set import Features, default_features
 from ..kernels.compiler import Array
 from ..labelling.labeller import Labeller
 from ..labelling.model import LabelModel
 from .decoding import add_found, find_entities, room_for_entities
-from .tags import Encoding, Labels
 
 if TYPE_CHECKING:
     from ..labelling.fitting import Learner

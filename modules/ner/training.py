@@ -7,12 +7,12 @@ import numpy as np
 
 from ...pipeline import GOLD, Document, ModelError
 from ...pipeline.module import Progress
+from ..entities.alignment import align, at_level, sentence_bounds
+from ..entities.tags import Encoding, Labels, encode
 from ..features.feature_set import Features
 from ..kernels.compiler import Array
 from ..labelling.fitting import Learner, Tokens, fit_model, folds
 from ..labelling.model import LabelModel
-from .alignment import align, at_level, sentence_bounds
-from .tags import Encoding, Labels, encode
 
 MAX_TYPES = 256
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from ...pipeline import Document, ModelError, Module, PipelineError, Range
 from ...pipeline.extras import import_extra
+from ..entities.tags import OUTSIDE, decode
 from ..kernels.compiler import Array
 from .entities import add_entities
-from .tags import OUTSIDE, decode
 
 _PIECES_PER_WORD = 12
 _PIECES_PER_BATCH = 1024

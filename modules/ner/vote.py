@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Annotated, Any
 
 from ...pipeline import Annotation, Document, Module, PipelineError, Range
-from ..evaluation.labels import canonical
+from ..entities.labels import canonical
 from .entities import add_entities
 
 _Choice = tuple[int, int, str]

@@ -4,7 +4,7 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from margent.modules.evaluation.labels import relabel_gold
+from margent.modules.entities.labels import relabel_gold
 from margent.modules.formats import Options
 from margent.modules.formats.corpus import read_corpus
 from margent.pipeline import GOLD, Document

@@ -4,8 +4,8 @@ import random
 from collections import Counter
 from pathlib import Path
 
-from margent.modules.ner.alignment import align
-from margent.modules.ner.tags import Labels, encode
+from margent.modules.entities.alignment import align
+from margent.modules.entities.tags import Labels, encode
 from margent.modules.ner.transformer_ner import TransformerNer
 from margent.modules.segmentation.tokenizer import Tokenizer
 from margent.pipeline import GOLD

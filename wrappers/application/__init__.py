@@ -1,7 +1,8 @@
 """Runs pipelines inside a program."""
 
 from ...pipeline import Document
-from .application import REGISTRY, Application
+from .annotator import REGISTRY
+from .application import Application
 
 __all__ = ["REGISTRY", "Application"]
 

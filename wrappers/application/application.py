@@ -5,17 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ... import pipelines_xml
-from ...modules import BUILT_IN
 from ...modules.formats import Options, format_for_output, make_format
-from ...modules.formats.blocks import remove_entities_across_blocks
 from ...modules.formats.listing import Listing
-from ...modules.formats.rows import MARKUP
-from ...pipeline import Document, Pipeline
-from ...pipeline.loading import Models, load_pipeline
+from ...pipeline import Document
 from ...pipeline.module import Progress
-from ...pipeline.pipeline import Profile
-from ...pipeline.registry import Registry
+from .annotator import REGISTRY, Annotator
 
 if TYPE_CHECKING:
     from ...modules.evaluation.evaluator import Evaluator
@@ -23,46 +17,17 @@ if TYPE_CHECKING:
     from .evaluating import Given
     from .job import Summary
 
-REGISTRY = Registry(BUILT_IN, pipelines_xml.FOLDER)
-
 Corpus = str | Path | Iterable[str | Path | Document]
 """A file or folder, several of them, or documents with their gold entities in the set `Key`."""
 
 
-class Application:
+class Application(Annotator):
     """A loaded pipeline. Several threads may use one at once, and it can be sent to another process."""
-
-    def __init__(
-        self,
-        pipeline: str | Path,
-        params: Mapping[str, Any] | None = None,
-        models: Models = "all",
-        folder: Path = Path(),
-    ) -> None:
-        """`load` is the usual way. `models="existing"` or `"none"` leaves named models out, for `train` to fit.
-
-        Paths in the first two arguments are relative to `folder`.
-        """
-        self.pipeline = load_pipeline(pipeline, params or {}, REGISTRY, models, folder)
-        file = REGISTRY.pipeline_file(pipeline, folder).absolute()
-        self._recipe = (file, dict(params or {}), models, folder.absolute())
 
     @classmethod
     def load(cls, pipeline: str | Path, /, **params: Any) -> "Application":
         """Loads an XML file, a trained folder or a bundled name. Keyword arguments set its params."""
         return cls(pipeline, params)
-
-    def __repr__(self) -> str:
-        return f"Application({self.pipeline.name!r}: {', '.join(step.name for step in self.pipeline.steps)})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Application, self._recipe
-
-    def annotate(self, text: str | Document) -> Document:
-        """A Document is annotated in place, unless a module such as `redact` hands on a new one."""
-        if not isinstance(text, Document):
-            return self.pipeline.process(Document(text))
-        return annotate_document(self.pipeline, text)
 
     def annotate_all(
         self,
@@ -98,8 +63,8 @@ class Application:
         """As `margent run` does. Each failure is counted, and logged unless `on_failure` takes its message."""
         import logging
 
-        from .executors import open_workers
         from .job import Job
+        from .pools import open_workers
 
         files = Listing([inputs] if isinstance(inputs, str | Path) else inputs)
         format = output_format or format_for_output(Path(output)) or "jsonl"
@@ -124,11 +89,11 @@ class Application:
 
         `labels` renames the corpus's types. `counts` receives the corpus's size and what had to be aligned.
         """
-        from ...modules.evaluation.labels import relabel_gold
+        from ...modules.entities.labels import relabel_gold
         from ...pipeline.training import train_pipeline
 
         def read_corpus() -> list[Document]:
-            docs = list(_gold_documents(corpus, counts))
+            docs = list(gold_documents(corpus, counts))
             for doc in docs:
                 relabel_gold(doc, labels or {})
             return docs
@@ -158,11 +123,11 @@ class Application:
         from ...modules.evaluation.report import write_report
         from ...modules.formats.output import replacing
         from .evaluating import Examiner
-        from .executors import open_workers
+        from .pools import open_workers
 
         examiner = Examiner(self.pipeline, labels, metrics, given)
         with open_workers(workers, cluster) as pool:
-            findings = examiner.score(self, _gold_documents(corpus), pool, bool(report) and given != "entities")
+            findings = examiner.score(self, gold_documents(corpus), pool, bool(report) and given != "entities")
         evaluation = examiner.evaluation()
         if report:
             with replacing(Path(report)) as stream:
@@ -170,14 +135,7 @@ class Application:
         return evaluation
 
 
-def annotate_document(pipeline: Pipeline, doc: Document, profile: Profile | None = None) -> Document:
-    doc = pipeline.process(doc, profile)
-    if MARKUP in doc.set_names:
-        remove_entities_across_blocks(doc)
-    return doc
-
-
-def _gold_documents(corpus: Corpus, notes: Counter[str] | None = None) -> Iterator[Document]:
+def gold_documents(corpus: Corpus, notes: Counter[str] | None = None) -> Iterator[Document]:
     """Copies, without entities in the default set, so that a corpus can be used again and cannot score itself."""
     from ...modules.formats.corpus import prepare_gold, read_corpus
 

@@ -12,14 +12,14 @@ from ...modules.formats.destination import Part
 from ...modules.formats.pieces import Item, Parsed, PieceReading
 from ...pipeline import MargentError
 from ...pipeline.pipeline import Profile
-from .application import Application, annotate_document
+from .annotator import Annotator, annotate_document
 from .executors import Shared, WorkerDied, Workers
 from .journal import Done
 
 
 @dataclass
 class Task:
-    app: Application
+    app: Annotator
     input_format: str | None
     writer: Format
     joins: bool

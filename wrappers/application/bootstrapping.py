@@ -18,7 +18,7 @@ from ...modules.ner.self_training import (
 from ...modules.rules.resources import open_resource
 from ...pipeline import GOLD, Document, InputError, Pipeline, Trainable
 from ...pipeline.module import Progress
-from .application import Application, Corpus, _gold_documents
+from .application import Application, Corpus, gold_documents
 
 
 def bootstrap(
@@ -36,7 +36,7 @@ def bootstrap(
     It starts from `seeds` (a type for each name, or "" for what is no name), a small `corpus` with gold entities,
     or both. If `app` is trained, its opinion counts too; otherwise that of a model trained on the corpus does.
     """
-    gold, progress = list(_gold_documents(corpus)), progress or (lambda *_: None)
+    gold, progress = list(gold_documents(corpus)), progress or (lambda *_: None)
     if not (seeds or gold):  # A model that is taught only its own results gets no better.
         raise InputError("there is nothing to start from: give seed names or a small corpus")
     segmenter = Pipeline(takewhile(lambda module: not isinstance(module, Trainable), app.pipeline.modules))

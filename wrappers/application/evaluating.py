@@ -11,7 +11,7 @@ from ...modules.evaluation.scoring import Evaluation, Scorer, Tally
 from ...modules.formats.corpus import recognised_types
 from ...pipeline import GOLD, Document, InputError, Module, Pipeline, PipelineError, Trainable
 from ...pipeline.errors import unknown
-from .application import REGISTRY, Application, annotate_document
+from .annotator import REGISTRY, Annotator, annotate_document
 from .executors import Shared, Workers
 from .parallel import in_batches
 
@@ -54,7 +54,7 @@ class Examiner:
                     doc.add_layer(layer.type, *layer.spans)
         return annotate_document(self.pipeline, doc)
 
-    def score(self, app: Application, docs: Iterable[Document], workers: Workers, with_mistakes: bool) -> list[Any]:
+    def score(self, app: Annotator, docs: Iterable[Document], workers: Workers, with_mistakes: bool) -> list[Any]:
         """Adds the documents to the scorer, and returns what the error report needs of each."""
         job = workers.share((workers.packed(app), self.scorer.mapping, self._metrics, self.given))
         findings = []

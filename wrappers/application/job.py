@@ -18,7 +18,7 @@ from ...modules.formats.sources import check_encoding
 from ...pipeline import Document, InputError, Module, OutputError, Pipeline
 from ...pipeline.module import Progress
 from ...pipeline.pipeline import Profile
-from .application import Application
+from .annotator import Annotator
 from .batches import Task, isolate, process
 from .executors import Workers
 from .journal import Done, Journal
@@ -42,7 +42,7 @@ class _NothingDone(Exception):
 
 @dataclass
 class Job:
-    app: Application
+    app: Annotator
     files: Listing
     writer: Format
     output_format: str

@@ -5,15 +5,16 @@ from functools import partial
 from typing import Any
 
 from ...pipeline import Document
-from .application import Application
-from .executors import Shared, WorkerDied, open_workers, sendable
+from .annotator import Annotator
+from .executors import Shared, WorkerDied, sendable
+from .pools import open_workers
 
 OnFailure = Callable[[Document, Exception], None]
 _Result = Document | tuple[Document, Exception]
 
 
 def annotate_on_workers(
-    app: Application, texts: Iterable[str | Document], workers: int, cluster: str | None, on_failure: OnFailure | None
+    app: Annotator, texts: Iterable[str | Document], workers: int, cluster: str | None, on_failure: OnFailure | None
 ) -> Iterator[Document]:
     docs = (text if isinstance(text, Document) else Document(text) for text in texts)
     with open_workers(workers, cluster) as pool:
@@ -47,7 +48,7 @@ def in_batches(docs: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def _annotate(shared: Shared[Application], docs: list[Document]) -> list[_Result]:
+def _annotate(shared: Shared[Annotator], docs: list[Document]) -> list[_Result]:
     app, results = shared.value, list[Any]()
     for doc in docs:
         try:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
 from ...pipeline.saving import save_pipeline
-from .application import REGISTRY, Application
+from .annotator import REGISTRY, Annotator
 from .executors import Shared, Workers
 
 
@@ -19,7 +19,7 @@ class Shipper:
         self._workers = workers
         self._files: dict[bytes, Shared[bytes]] = {}
 
-    def packed(self, app: Application) -> Any:
+    def packed(self, app: Annotator) -> Any:
         with TemporaryDirectory() as name:
             save_pipeline(app.pipeline, folder := Path(name), REGISTRY.bundled, {})
             files = (file for file in folder.rglob("*") if file.is_file())
@@ -39,13 +39,13 @@ class _Parcel:
         return _unpack, (self._files,)
 
 
-def _unpack(files: dict[str, Shared[bytes]]) -> Application:
+def _unpack(files: dict[str, Shared[bytes]]) -> Annotator:
     folder = Path(mkdtemp(prefix="margent-"))
     try:
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content.value)
-        app = Application(folder, models="existing")
+        app = Annotator(folder, models="existing")
     except BaseException:
         rmtree(folder)
         raise

@@ -10,8 +10,8 @@ from ...modules.formats import format_for_output, make_format
 from ...modules.formats.listing import STANDARD_INPUT, Listing
 from ...pipeline import Document, InputError
 from ...pipeline.pipeline import Profile
-from ..application.executors import open_workers
 from ..application.job import Job, Summary
+from ..application.pools import open_workers
 from .arguments import (
     MAX_UNPACKED_MIB,
     ClusterAddress,

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 from zlib import crc32
 
-from ...modules.evaluation.labels import canonical
+from ...modules.entities.labels import canonical
 from ...modules.formats import Format, Options
 from ...pipeline import Document
 from ...pipeline.module import Progress

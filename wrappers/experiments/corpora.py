@@ -5,7 +5,8 @@ from collections import Counter
 from glob import glob
 from pathlib import Path
 
-from ...modules.evaluation.labels import relabel_gold
+from ...modules.entities.labels import relabel_gold
+from ...modules.evaluation.excerpts import fold
 from ...modules.formats import Options
 from ...modules.formats.corpus import read_corpus
 from ...modules.formats.listing import input_files, with_siblings
@@ -39,6 +40,8 @@ class Data:
             relabel_gold(doc, corpus.labels)
         if corpus.folds:
             parts = {"folds": [doc for docs in parts.values() for doc in docs]}
+            if not all(fold(parts["folds"], corpus.folds - 1, corpus.folds, corpus.fold_by == "sentence")):
+                raise InputError(f"the corpus '{corpus.name}' has too few {corpus.fold_by}s for {corpus.folds} folds")
         return {part: pickle.dumps(docs, pickle.HIGHEST_PROTOCOL) for part, docs in parts.items()}
 
 

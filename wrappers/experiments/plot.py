@@ -6,8 +6,8 @@ from typing import Any
 from lxml import etree
 from lxml.builder import ElementMaker  # pyright: ignore[reportMissingImports]
 
+from .outcomes import Column, Findings
 from .plan import OVERALL
-from .results import Column, Results
 from .tables import heading, label, published_for
 
 _SVG = "http://www.w3.org/2000/svg"
@@ -16,7 +16,7 @@ _TOP, _ROW, _PANEL, _GAP, _LETTER = 64, 22, 190, 26, 7.2
 _OURS, _THEIRS, _FAINT = "#2457d6", "#c2571a", "#596273"
 
 
-def as_svg(results: Results) -> str:
+def as_svg(results: Findings) -> str:
     columns = [(corpus.name, corpus.parts_scored[-1]) for corpus in results.plan.corpora]
     columns += [column for column in results.columns if column[0] == OVERALL]
     left = 30 + _LETTER * max(len(label(row)) for row in results.rows)
@@ -37,7 +37,7 @@ def as_svg(results: Results) -> str:
     return etree.tostring(root, encoding="unicode", pretty_print=True)
 
 
-def _panel(results: Results, column: Column, left: float, bottom: float) -> list[Any]:
+def _panel(results: Findings, column: Column, left: float, bottom: float) -> list[Any]:
     rows = []
     for row in results.rows:
         published = published_for(results, row, results.plan.metrics[0])

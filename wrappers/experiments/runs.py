@@ -10,16 +10,16 @@ from tempfile import TemporaryDirectory
 from time import thread_time
 from typing import Any
 
+from ...modules.entities.labels import relabel
 from ...modules.evaluation.evaluator import Counts
 from ...modules.evaluation.excerpts import excerpt, fold, passages
-from ...modules.evaluation.labels import relabel
 from ...modules.evaluation.scoring import Evaluation, scored_counts
 from ...modules.evaluation.significance import resampled
 from ...pipeline import Document, InputError, Module, Pipeline, PipelineError, Trainable
 from ...pipeline.errors import unknown
 from ...pipeline.pipeline import Step
 from ...pipeline.training import train_pipeline
-from ..application import REGISTRY, Application
+from ..application.annotator import REGISTRY, Annotator
 from ..application.evaluating import Examiner
 from ..application.executors import Shared
 from .plan import Corpus
@@ -75,7 +75,7 @@ def forget() -> None:
 
 
 @lru_cache(1)
-def _loaded(packed: bytes) -> Application:
+def _loaded(packed: bytes) -> Annotator:
     return pickle.loads(packed)
 
 
@@ -84,8 +84,6 @@ def _start(run: Run) -> _Start:
     app, parts, folders = _loaded(run.packed), dict(run.data.value), ExitStack()
     if folds := run.corpus.folds:
         sides = fold(pickle.loads(parts["folds"]), run.fold, folds, run.corpus.fold_by == "sentence")
-        if not all(sides):
-            raise InputError(f"the corpus '{run.corpus.name}' has too few {run.corpus.fold_by}s for {folds} folds")
         parts["train"], parts["folds"] = map(pickle.dumps, sides)
     whole = app.pipeline
     first = Pipeline(whole.steps[: run.shared_steps], whole.name, whole.params, whole.expects)
@@ -106,7 +104,7 @@ def _trained(pipeline: Pipeline, pickled: bytes, run: Run, folders: ExitStack) -
     started = thread_time()
     train_pipeline(pipeline, lambda: docs, folder, REGISTRY.bundled, lambda *_: None)
     seconds = thread_time() - started
-    return Application(folder).pipeline.steps, seconds
+    return Annotator(folder).pipeline.steps, seconds
 
 
 def _scored(pipeline: Pipeline, docs: list[Document], run: Run) -> dict[str, Any]:

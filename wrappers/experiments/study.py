@@ -24,10 +24,12 @@ from ...pipeline.module import Progress
 from ...pipeline.version import VERSION
 from ..application import REGISTRY, Application
 from ..application.evaluating import evaluators_for
-from ..application.executors import WorkerDied, Workers, open_workers
+from ..application.executors import WorkerDied, Workers
+from ..application.pools import open_workers
 from .corpora import Data
+from .outcomes import Outcome
 from .plan import Corpus, Plan, Row, Selection, read_plan
-from .results import Outcome, Results
+from .results import Results
 from .runs import Run, forget, perform
 
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from ...modules.evaluation.tables import Table, aligned
 from ...modules.formats.tables import inert
+from .outcomes import Column, Findings, Outcome
 from .plan import OVERALL, Published
-from .results import Column, Outcome, Results
 
 _MAX_COMPARED = 12
 """More rows are compared with each other only in the CSV."""
@@ -25,7 +25,7 @@ class Section(NamedTuple):
     legend: str
 
 
-def heading(results: Results, column: Column) -> str:
+def heading(results: Findings, column: Column) -> str:
     is_plain = column[0] == OVERALL or sum(own[0] == column[0] for own in results.columns) == 1
     return column[0] if is_plain else " ".join(column)
 
@@ -34,7 +34,7 @@ def label(outcome: Outcome) -> str:
     return ", ".join(outcome.labels.values()) or next(iter(outcome.setups.values()))[0]["pipeline"]
 
 
-def published_for(results: Results, outcome: Outcome, metric: str) -> list[Published]:
+def published_for(results: Findings, outcome: Outcome, metric: str) -> list[Published]:
     return [own for own in results.plan.published if own.metric == metric and _names(own, outcome)]
 
 
@@ -42,7 +42,7 @@ def _names(published: Published, outcome: Outcome) -> bool:
     return bool(published.labels) and published.labels.items() <= outcome.labels.items()
 
 
-def sections(results: Results) -> Iterator[Section]:
+def sections(results: Findings) -> Iterator[Section]:
     plan, rows, columns = results.plan, results.rows, results.columns
     names = list(rows[0].labels) or ["pipeline"]
     header = [*names, *(heading(results, column) for column in columns)]
@@ -70,7 +70,7 @@ def _labels(row: Outcome) -> list[str]:
     return list(row.labels.values()) or [label(row)]
 
 
-def _scores(results: Results, metric: str, header: list[str], text_columns: int) -> Section:
+def _scores(results: Findings, metric: str, header: list[str], text_columns: int) -> Section:
     plan, rows, columns = results.plan, results.rows, results.columns
     is_first, sources = metric == plan.metrics[0], {}
     is_timed = is_first and any(row.seconds() for row in rows)
@@ -105,12 +105,12 @@ def _sign(row: Outcome, other: Outcome, column: Column) -> str:
     return "=" if p_value >= 0.1 else ("≤≥" if p_value >= 0.05 else "<>")[is_better]
 
 
-def as_text(results: Results) -> str:
+def as_text(results: Findings) -> str:
     parts = ([own.title, aligned(own.table, own.text_columns), own.legend] for own in sections(results))
     return "\n\n".join("\n".join(filter(None, part)) for part in parts)
 
 
-def as_markdown(results: Results) -> str:
+def as_markdown(results: Findings) -> str:
     def plain(text: str) -> str:
         return re.sub(r"[\\|*_`<\[&]", r"\\\g<0>", text)
 
@@ -123,7 +123,7 @@ def as_markdown(results: Results) -> str:
     return "\n".join(lines)
 
 
-def as_latex(results: Results) -> str:
+def as_latex(results: Findings) -> str:
     def plain(text: str) -> str:
         return "".join(_LATEX.get(sign) or ("\\" * (sign in "&%$#_{}") + sign) for sign in text)
 
@@ -150,7 +150,7 @@ def as_latex(results: Results) -> str:
     return "\n".join(lines)
 
 
-def as_csv(results: Results) -> str:
+def as_csv(results: Findings) -> str:
     """A line for each row that was tried, corpus, part and metric."""
     first = results.rows[0]
     names = list(first.labels) or ["pipeline"]
@@ -178,7 +178,7 @@ def as_csv(results: Results) -> str:
     return _csv(lines)
 
 
-def comparisons_as_csv(results: Results) -> str:
+def comparisons_as_csv(results: Findings) -> str:
     lines: list[list[Any]] = [["row", "other", "corpus", "part", "difference", "p", "test"]]
     rows = results.rows
     for other, row in combinations(rows, 2) if len(rows) <= 100 else ((rows[0], row) for row in rows[1:]):

@@ -8,8 +8,8 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from ...modules.ner.alignment import sentence_bounds
-from ...modules.ner.tags import Mention
+from ...modules.entities.alignment import sentence_bounds
+from ...modules.entities.tags import Mention
 from ...pipeline import Annotation, Document
 from .exchange import Refusal
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ....pipeline import ABSENT, Document
-from ...evaluation.labels import canonical
+from ...entities.labels import canonical
 from ..base import Format, Options
 from ..json_records import to_json
 

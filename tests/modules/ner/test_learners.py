@@ -6,13 +6,13 @@ from typing import get_args
 import numpy as np
 import pycrfsuite
 import pytest
+from margent.modules.entities.tags import Encoding, decode
 from margent.modules.labelling.fitting import Tokens
 from margent.modules.labelling.model import WEIGHT_UNIT
 from margent.modules.learning import crf
 from margent.modules.learning.examples import Design, Examples
 from margent.modules.learning.online import train_online
 from margent.modules.ner.explanation import Explainer
-from margent.modules.ner.tags import Encoding, decode
 from margent.modules.semantics.space import Space
 from margent.pipeline import Document, PipelineError
 from margent.wrappers import Application

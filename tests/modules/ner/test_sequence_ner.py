@@ -5,10 +5,10 @@ from typing import get_args
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from margent.modules.entities.alignment import align, at_level
+from margent.modules.entities.tags import Encoding, Labels, Mention, decode, encode
 from margent.modules.labelling import scoring
 from margent.modules.learning import storage
-from margent.modules.ner.alignment import align, at_level
-from margent.modules.ner.tags import Encoding, Labels, Mention, decode, encode
 from margent.pipeline import Document, ModelError
 from margent.wrappers import Application
 from seqeval.metrics.sequence_labeling import get_entities
