@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+LOCAL_PREFIX = "margent_local_"
+"""Starts the name of each Python file that a pipeline runs."""
+
 
 class MargentError(Exception):
     """A mistake that the user can mend. The console prints it without a traceback."""
@@ -37,6 +40,16 @@ class OutputError(MargentError):
 
 class DocumentError(MargentError, ValueError):
     """An annotation does not fit its document."""
+
+
+def described(error: Exception) -> str:
+    """With the last line that it passed in a Python file of the pipeline's, which is where its author must look."""
+    place, trace = "", error.__traceback__
+    while trace:
+        if trace.tb_frame.f_globals.get("__name__", "").startswith(LOCAL_PREFIX):
+            place = f" ({trace.tb_frame.f_code.co_filename}:{trace.tb_lineno})"
+        trace = trace.tb_next
+    return f"{error}{place}" if isinstance(error, MargentError) else f"{type(error).__name__}: {error}{place}"
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> str:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from .errors import MargentError, PipelineError, unknown
+from .errors import MargentError, PipelineError, described, unknown
 from .module import Module, Trainable
 from .parameters import Configurable, parameters_of, xml_name
 from .pipeline import Pipeline, Step
 from .registry import BUNDLED, Registry, module_class
-from .safe_xml import Element, parse_xml
+from .safe_xml import Element, read_xml
+from .switches import SwitchLists, is_on
 
 Models = Literal["all", "existing", "none"]
 """Which of the models that a file names are loaded. Training leaves out the missing ones, retraining all."""
@@ -20,7 +21,7 @@ Models = Literal["all", "existing", "none"]
 MAX_INCLUDES = 1000
 MAX_DEPTH = 50
 """Of includes within includes, and of elements within elements."""
-_OFF = ("", "false", "no", "0")
+_COMMANDS_BY_ROOT = {"pipeline": "run {}", "experiment": "experiment {}", "gate": "convert {} -o pipeline.xml"}
 _REFERENCE = re.compile(r"\$\$(?=\{)|\$\{([^}]*)(\}?)")
 
 
@@ -34,6 +35,7 @@ def load_pipeline(
     root, steps, params = loader.read(file, given, ())
     for name in given.keys() - loader.declared:
         raise PipelineError(unknown("param", name, loader.declared), file)
+    loader.switch_lists.check_spelling()
     name = root.get("name") or (file.resolve().parent.name if file.stem == "pipeline" else file.stem)
     return Pipeline(steps, name, {name: value.text for name, value in params.items()}, loader.expects)
 
@@ -42,13 +44,21 @@ def declared_params(pipeline: str, registry: Registry, folder: Path) -> set[str]
     """Of a file and of those that it includes by a plain name, without loading any module."""
     names, files = set(), [registry.pipeline_file(pipeline, folder).resolve()]
     for file in files:
-        root = parse_xml(file.read_bytes(), file, PipelineError)
+        root = read_xml(file, PipelineError)
         names.update(xml_name(element.get("name", "")) for element in root.iterchildren("param"))
         for element in root.iter("include"):
             with reported_at(file, element):
                 if "${" not in (name := element.get("pipeline", "${")):
                     files += {registry.pipeline_file(name, file.parent).resolve()} - set(files)
     return names
+
+
+def read_root(file: Path, tag: str) -> Element:
+    if (root := read_xml(file, PipelineError)).tag == tag:
+        return root
+    command = _COMMANDS_BY_ROOT.get(root.tag.partition(".")[0])
+    remedy = f"; this file is for: margent {command.format(file.name)}" if command else ""
+    raise PipelineError(f"the root element is <{root.tag}>, not <{tag}>{remedy}", file, root.sourceline)
 
 
 def escape(text: str) -> str:
@@ -94,18 +104,14 @@ class _Loader:
         self.declared: set[str] = set()
         self.expects: list[str] = []
         self.includes = 0
+        self.switch_lists = SwitchLists()
 
     def read(
         self, file: Path, inherited: dict[str, _Value], including: tuple[Path, ...]
     ) -> tuple[Element, list[Step], dict[str, _Value]]:
-        try:
-            root = parse_xml(file.read_bytes(), file, PipelineError)
-        except OSError as error:
-            raise PipelineError(error.strerror or str(error), file) from error
+        root = read_root(file, "pipeline")
         scope = _Scope(file, {}, (*including, file.resolve()))
         with reported_at(file, root):
-            if root.tag != "pipeline":
-                raise PipelineError(f"the root element is <{root.tag}>, but a pipeline file starts with <pipeline>")
             check_attributes(root, optional=("name", "expects"))
         self.expects += root.get("expects", "").split()
         for element in root.iterchildren("param"):
@@ -118,6 +124,7 @@ class _Loader:
                     raise PipelineError(f"the param '{name}' has no value; give one with --set {name}=VALUE")
                 scope.params[name] = inherited.get(name) or scope.fill(element.get("value"))
                 self.declared.add(name)
+        self.switch_lists.add(file, root, {name: value.text for name, value in scope.params.items()})
         return root, self._modules(root, scope, inherited), scope.params
 
     def _modules(
@@ -192,6 +199,8 @@ class _Loader:
                         raise PipelineError(f"'{name}' names {path}, which does not exist")
                 values[name] = paths if parameter.many else paths[0]
         module = kind(*(part.module for part in parts), **values)
+        if not hasattr(module, "given"):
+            raise PipelineError(f"{kind.__name__}.__init__ skips that of its base class; define load(self) instead")
         return Step(element.tag, module, scope.file, element.sourceline, written, tuple(parts))
 
     def _part(self, element: Element, owner: type[Configurable], scope: _Scope) -> Step:
@@ -224,16 +233,10 @@ def _children(scope: _Scope, parent: Element) -> list[Element]:
 
 
 def _is_on(scope: _Scope, element: Element) -> bool:
-    """`when="${flag}"` or `when="word in ${list}"`"""
     if (condition := element.attrib.pop("when", None)) is None:
         return True
     with reported_at(scope.file, element):
-        if membership := re.fullmatch(r"\s*(\S+) in (.*)", condition):
-            word, words = (scope.fill(text).text.lower() for text in membership.groups())
-            return word in words.replace(",", " ").split()
-        if "${" not in condition and condition.strip().lower() not in (*_OFF, "true", "yes", "1"):
-            raise PipelineError(f"'when' is '{condition}'; expected ${{param}} or WORD in ${{param}}")
-        return scope.fill(condition).text.strip().lower() not in _OFF
+        return is_on(condition, lambda text: scope.fill(text).text)
 
 
 def check_attributes(element: Element, required: Iterable[str] = (), optional: Iterable[str] = ()) -> None:
@@ -257,4 +260,4 @@ def reported_at(file: Path, element: Element) -> Iterator[None]:
         cause = error.cause if f"'{element.tag}'" in error.cause[:60] else f"<{element.tag}>: {error.cause}"
         raise type(error)(cause, file, element.sourceline) from error
     except Exception as error:
-        raise PipelineError(f"<{element.tag}>: {type(error).__name__}: {error}", file, element.sourceline) from error
+        raise PipelineError(f"<{element.tag}>: {described(error)}", file, element.sourceline) from error

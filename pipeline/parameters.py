@@ -56,7 +56,7 @@ class Parameter:
             return None
         if not self.many:
             return self._parse_one(value)
-        items = value.replace(",", " ").split() if isinstance(value, str) else value
+        items = split_list(value) if isinstance(value, str) else value
         return tuple(map(self._parse_one, items))
 
     def format(self, value: Any) -> str:
@@ -78,6 +78,11 @@ class Parameter:
         if self.range and not self.range.minimum <= parsed <= self.range.maximum:
             raise PipelineError(f"'{self.name}' is {text}; it must be {self.range}")
         return parsed
+
+
+def split_list(text: str) -> list[str]:
+    """A list as users write it everywhere: parted by spaces or commas."""
+    return text.replace(",", " ").split()
 
 
 def xml_name(field: str) -> str:

@@ -23,6 +23,16 @@ class Step:
     """As written, except that `${...}` is filled in where the element came from an included file."""
     parts: tuple["Step", ...] = ()
 
+    @property
+    def label(self) -> str:
+        """Its name for people: that of the class, where the element is only `module`."""
+        return type(self.module).__name__ if self.name == "module" else self.name
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it and its parts are Margent's own code."""
+        return all(type(step.module).__module__.startswith("margent.") for step in self.walk())
+
     def walk(self) -> Iterator["Step"]:
         yield self
         for part in self.parts:
@@ -52,6 +62,11 @@ class Pipeline:
         for step in self.steps:
             yield from step.walk()
 
+    def written_types(self) -> set[str]:
+        """The annotation types that its modules declare as outputs; `*` stands for any."""
+        modules = (step.module for step in self.walk() if isinstance(step.module, Module))
+        return {output.partition(".")[0] for module in modules for output in module.outputs}
+
     def process(self, doc: Document, profile: "Profile | None" = None) -> Document:
         """An error gets a note with the module and the document, and the module's name as `margent_step`."""
         if self.untrained:
@@ -67,8 +82,8 @@ class Pipeline:
         except Exception as error:
             step = next(step for step in self.steps if step.module is module)
             place = f" ({step.file}:{step.line})" if step.file else ""
-            error.add_note(f"in <{step.name}>{place}, on the document {doc.name or doc.text[:40]!r}")
-            vars(error)["margent_step"] = step.name
+            error.add_note(f"in <{step.label}>{place}, on the document {doc.name or doc.text[:40]!r}")
+            vars(error)["margent_step"] = step.label
             raise
         given.drop_codes()
         return doc
@@ -82,16 +97,20 @@ class Pipeline:
         supplied = set(self.expects)
         steps = [(step, step.module) for step in self.walk() if isinstance(step.module, Module)]
         for position, (step, module) in enumerate(steps):
+            for side in ("inputs", "optional_inputs", "outputs"):
+                if isinstance(text := getattr(module, side), str):
+                    cause = f'{step.label}.{side} must be a tuple; write it with a comma: ("{text}",)'
+                    raise PipelineError(cause, step.file, step.line)
             for needed in (*module.inputs, *module.optional_inputs):
                 if needed in supplied:
                     continue
                 if later := next((s for s, m in steps[position + 1 :] if needed in m.outputs), None):
-                    remedy = f"move it after <{later.name}>"
+                    remedy = f"move it after <{later.label}>"
                 elif needed not in module.inputs:
                     continue
                 else:
                     remedy = f'add one, or write <pipeline expects="{needed}"> if the documents bring it'
-                cause = f"<{step.name}> needs {needed}, which no module before it supplies; {remedy}"
+                cause = f"<{step.label}> needs {needed}, which no module before it supplies; {remedy}"
                 raise PipelineError(cause, step.file, step.line)
             supplied.update(module.outputs)
 
@@ -100,7 +119,7 @@ class Profile:
     """Each module's time and the annotations that it added, summed over documents and workers."""
 
     def __init__(self, pipeline: Pipeline) -> None:
-        self.names = [step.name for step in pipeline.steps if isinstance(step.module, Module)]
+        self.names = [step.label for step in pipeline.steps if isinstance(step.module, Module)]
         self.seconds, self.added = [0.0] * len(self.names), [0] * len(self.names)
         self.reading = self.writing = 0.0
 

@@ -10,7 +10,7 @@ from traceback import extract_tb
 from typing import Any
 from zlib import crc32
 
-from .errors import PipelineError, unknown
+from .errors import LOCAL_PREFIX, PipelineError, unknown
 from .module import Module
 
 ENTRY_POINT_GROUP = "margent.modules"
@@ -54,7 +54,8 @@ class Registry:
         if str(pipeline) in self.pipeline_names():
             return self.bundled / pipeline / PIPELINE_FILE
         if local.is_dir():
-            raise PipelineError(f"the folder {local} holds no {PIPELINE_FILE}")
+            names = ", ".join(self.pipeline_names())
+            raise PipelineError(f"the folder {local} holds no {PIPELINE_FILE}; the bundled pipelines are: {names}")
         if local.suffix or len(Path(pipeline).parts) > 1:
             raise PipelineError(f"the pipeline file {local} does not exist")
         raise PipelineError(unknown("pipeline", str(pipeline), self.pipeline_names()))
@@ -95,7 +96,7 @@ def import_file(file: Path) -> Any:
     if not file.is_file():
         raise PipelineError(f"the file {file} does not exist")
     source = file.read_bytes()
-    name = f"margent_local_{crc32(bytes(file.resolve()) + source):08x}"
+    name = f"{LOCAL_PREFIX}{crc32(bytes(file.resolve()) + source):08x}"
     if name not in sys.modules:
         spec = spec_from_file_location(name, file)
         assert spec
@@ -106,5 +107,8 @@ def import_file(file: Path) -> Any:
             del sys.modules[name]
             lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(file)]
             line = lines[-1] if lines else getattr(error, "lineno", None)
-            raise PipelineError(f"{type(error).__name__}: {error}", file, line) from error
+            cause = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
+            if isinstance(error, ModuleNotFoundError) and file.with_name(f"{error.name}.py").exists():
+                cause += "; a pipeline's file runs alone, so put the code in it, or its folder on PYTHONPATH"
+            raise PipelineError(cause, file, line) from error
     return sys.modules[name]

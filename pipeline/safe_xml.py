@@ -1,6 +1,7 @@
 """Parses XML without ever reading another file or the network."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from lxml import etree
@@ -9,6 +10,13 @@ from .errors import MargentError
 
 Element = Any
 """An lxml element. Its own class is private, and its stubs are incomplete."""
+
+
+def read_xml(file: Path, error_type: type[MargentError]) -> Element:
+    try:
+        return parse_xml(file.read_bytes(), file, error_type)
+    except OSError as error:
+        raise error_type(error.strerror or str(error), file) from error
 
 
 def parse_xml(content: bytes, file: object, error_type: type[MargentError], encoding: str | None = None) -> Element:

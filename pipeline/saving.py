@@ -17,7 +17,9 @@ from .safe_xml import Element
 
 def save_pipeline(pipeline: Pipeline, folder: Path, bundled: Path, new_models: Mapping[int, str]) -> None:
     """Includes are written out in place. `new_models` names files already in `folder`, by the `id` of their step."""
-    root = etree.Element("pipeline", name=pipeline.name)
+    root = etree.Element("pipeline")
+    if not (bundled / pipeline.name / PIPELINE_FILE).is_file():  # Or every model trained from `crf` would be called so.
+        root.set("name", pipeline.name)
     if pipeline.expects:
         root.set("expects", " ".join(pipeline.expects))
     for name, value in pipeline.params.items():

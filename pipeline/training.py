@@ -85,7 +85,8 @@ def _steps_to_fit(pipeline: Pipeline) -> list[Step]:
     steps = pipeline.untrained or [s for s in pipeline.walk() if isinstance(s.module, Trainable) and s.module.can_train]
     if not steps:
         if any(isinstance(step.module, Trainable) for step in pipeline.walk()):
-            raise ModelError(f"every module of '{pipeline.name}' has its model already; --retrain fits them anew")
+            remedy = "--retrain starts from nothing; to build on it, see: margent init FOLDER --template correcting"
+            raise ModelError(f"every module of '{pipeline.name}' has its model already; {remedy}")
         raise ModelError(f"'{pipeline.name}' has no module that can be trained; start from the pipeline 'crf'")
     return list(steps)
 

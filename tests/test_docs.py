@@ -119,7 +119,11 @@ EXPECTED = {
     "correcting": {"": ['"type":"Ship","text":"Fulmar"'], "errors.html": ["Ship"], "tasks.json": ["Location"]},
     "gate": {"": ['"type":"Organization","text":"Harbour Tools Ltd"'], "notice.xml": ['Type="Lookup"']},
     "own-module": {"": ['"text":"12 kg","value":12', '"text":"2 t"']},
-    "feature-sets": {"results/comparisons.csv": ["words and affixes"], "model/pipeline.xml": ["<affixes"]},
+    "feature-sets": {
+        "": ["Paired test of words and affixes against words"],
+        "results/comparisons.csv": ["words and affixes"],
+        "model/pipeline.xml": ["<affixes"],
+    },
 }
 
 

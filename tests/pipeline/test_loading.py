@@ -128,4 +128,39 @@ def test_when_switches_elements_on_and_off(write):
     )
     assert [step.name for step in Application.load(file).pipeline.steps] == ["tokenizer"]
     assert len(Application.load(file, split=True, more="x merge").pipeline.steps) == 3
-    assert len(Application.load(file, more="merged").pipeline.steps) == 1
+    assert len(Application.load(file, more="submerged").pipeline.steps) == 1
+    with pytest.raises(PipelineError, match="'marge'; did you mean 'merge'"):
+        Application.load(file, more="x marge")
+
+
+def test_a_list_that_has_other_uses_may_hold_any_word(write):
+    body = '<param name="kinds" value="Dates"/><merge when="Date in ${kinds}"/><delete types="${kinds}"/>'
+    assert len(Application.load(write("p.xml", f"<pipeline>{body}</pipeline>")).pipeline.steps) == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('("Token",)', '("Token")', 'p.xml:1: Shout.inputs must be a tuple; write it with a comma: ("Token",)'),
+        ('("Token",)', '("Sentence",)', "p.xml:1: <Shout> needs Sentence"),
+        ("token.start,", "token.start", "shout.py:14: SyntaxError: invalid syntax. Perhaps you forgot a comma?"),
+        ("from typing", "import helper\nfrom typing", "shout.py:2: ModuleNotFoundError: No module named 'helper'; a"),
+        ("    def process", "    def __init__(self): pass\n    def process", "define load(self) instead"),
+        ("    def process", "    def load(self): 1 / 0\n    def process", "shout.py:11)"),
+    ],
+)
+def test_a_mistake_in_a_local_module_is_explained(write, old, new, message):
+    write("helper.py", "")
+    write("shout.py", SHOUT.replace(old, new))
+    with pytest.raises(PipelineError) as caught:
+        Application.load(write("p.xml", '<pipeline><tokenizer/><module class="shout.py:Shout"/></pipeline>'))
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("file", "command"),
+    [("gate/app.xgapp", "convert app.xgapp -o pipeline.xml"), ("feature-sets/experiment.xml", "experiment experiment")],
+)
+def test_another_kind_of_file_names_its_command(file, command):
+    with pytest.raises(PipelineError, match=f"is for: margent {command}"):
+        Application.load(ROOT / "examples" / file)

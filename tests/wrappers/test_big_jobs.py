@@ -86,7 +86,7 @@ def test_failures_are_named_and_the_rest_is_done(pipeline, write, tmp_path):
     result = margent("run", pipeline, *inputs, "-o", tmp_path / "out.jsonl", "--workers", 2, "--profile")
     assert result.returncode == 1 and len(texts_in(tmp_path / "out.jsonl")) == 1501
     for message in (
-        "a.jsonl:1401: <module> failed: ValueError: no good",
+        "a.jsonl:1401: <Trouble> failed: ValueError: no good (",
         "a.jsonl:1402: not valid JSON",
         "a.jsonl:1403: this line is not utf-8",
         "b.txt: this is not text",

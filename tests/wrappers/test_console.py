@@ -3,6 +3,7 @@ import os
 import subprocess
 
 import pytest
+from margent.pipeline.version import VERSION
 from support import MARGENT, ROOT, margent
 
 TEXT = "Ada Lovelace visited Prague."
@@ -37,7 +38,37 @@ def test_train_then_evaluate(corpus, tmp_path):
     assert "100 entities" in trained.stderr and "100.00" in trained.stdout
     strict = json.loads(margent("evaluate", tmp_path / "model", corpus, "--json").stdout)["strict"]
     assert (strict["precision"], strict["recall"], strict["f1"]) == (100, 100, 100)
-    assert 'language="cs"' in margent("check", tmp_path / "model").stdout
+    checked = margent("check", tmp_path / "model").stdout
+    assert 'param language="cs"' in checked and 'tokenizer language="cs"' in checked and "'model' is valid" in checked
+
+
+def test_types_choose_what_is_written():
+    record = json.loads(margent("run", "english", "--text", TEXT, "--types", "Location,Sentence").stdout)
+    assert [(entity["type"], entity["text"]) for entity in record["entities"]] == [
+        ("Sentence", TEXT),
+        ("Location", "Prague"),
+    ]
+
+
+def test_a_new_modules_author_learns_where_it_failed_and_why_it_seems_to_find_nothing(write, tmp_path):
+    write("pipeline.xml", '<pipeline><module class="mine.py:Mine"/></pipeline>')
+    lines = [
+        "from margent.pipeline import Module",
+        "class Mine(Module):",
+        " def process(self, doc):",
+        "  doc.add('Two', 0, 2)",
+    ]
+    write("mine.py", "\n".join(lines))
+    failed, unseen, shown = (
+        margent("run", ".", "--text", *w, cwd=tmp_path) for w in (["a"], ["ab"], ["ab", "--types", "Two"])
+    )
+    assert "<Mine> failed: Two spans 0..2" in failed.stderr and failed.stderr.endswith("(mine.py:4)\n")
+    assert "Two annotations left out as they are not entities (--types shows them): 1" in unseen.stderr
+    assert (json.loads(shown.stdout)["entities"][0]["text"], shown.stderr) == ("ab", "")
+
+
+def test_the_version():
+    assert margent("--version").stdout == f"margent {VERSION}\n"
 
 
 def test_trace_explains_a_stretch_of_text():
@@ -58,6 +89,9 @@ def test_modules_are_listed_and_described():
         (["run", "english", "absent.txt"], "absent.txt: there is no such file"),
         (["run", "english", "--text", "x", "--to", "jsnl"], "did you mean 'jsonl'?"),
         (["run", "crf", "--text", "x"], "has no model yet"),
+        (["run", "english", "Ada Lovelace is here."], "put --text before them"),
+        (["run", "english", "--text", "x", "-o", "names.xlsx"], "a spreadsheet opens .csv"),
+        (["run", "english", "--text", "x", "--types", "people"], "unknown annotation type 'people'"),
         (["check", "crf", "--set", "language"], "expected NAME=VALUE"),
     ],
 )

@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import re
 from statistics import harmonic_mean
 
 import pytest
@@ -89,6 +90,7 @@ def test_folds_are_compared_by_a_t_test_and_workers_change_nothing(experiment, t
     assert sum(run["gold"] for run in runs[0]) == (sentences(0, 120) + sentences(2, 120)).count("B-")
     expected = ttest_rel(*([run["f1"] for run in own] for own in runs)).pvalue
     assert one.p_value(other, ("a", "folds")) == pytest.approx(expected)
+    assert re.search(rf"a +t +\+[\d.]+ +{expected:.4f} +yes", str(experiment(body)))
     again = experiment(body, workers=2, fresh=True).rows[1]
     assert [run["folds"]["strict"] for run in again.as_dict()["runs"]] == runs[1]
 
@@ -138,3 +140,9 @@ def test_the_command_scores_a_trained_pipeline(write, corpus, tmp_path):
     result = margent("experiment", file, "--data", tmp_path, "--workers", 1, cwd=tmp_path)
     assert f"{Application.load('english').evaluate(corpus).strict.f1:.2f}" in result.stdout
     assert (tmp_path / "e-results/results.svg").is_file()
+
+
+def test_a_row_that_changes_nothing_is_pointed_out(experiment):
+    options = '<option name="x" features="word"/><option name="y" features="word unheard-of"/>'
+    notes = experiment(f'{SPLIT}<vary name="set">{options}</vary>').notes
+    assert notes["runs of 'y' with the very same modules and settings as 'x'"] == 1

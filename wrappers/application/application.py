@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...modules.formats import Options, format_for_output, make_format
+from ...modules.formats import Options, make_format
 from ...modules.formats.listing import Listing
 from ...pipeline import Document
 from ...pipeline.module import Progress
+from ...pipeline.parameters import split_list
 from .annotator import REGISTRY, Annotator
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class Application(Annotator):
         *,
         input_format: str | None = None,
         output_format: str | None = None,
+        types: Iterable[str] = (),
         options: Options | None = None,
         workers: int = 1,
         cluster: str | None = None,
@@ -63,17 +65,17 @@ class Application(Annotator):
         """As `margent run` does. Each failure is counted, and logged unless `on_failure` takes its message."""
         import logging
 
-        from .job import Job
+        from .job import Job, output_format_of
         from .pools import open_workers
 
         files = Listing([inputs] if isinstance(inputs, str | Path) else inputs)
-        format = output_format or format_for_output(Path(output)) or "jsonl"
+        format = output_format_of(output, output_format)
         writer = make_format(format, options or Options(), writing=True)
         report = on_failure or logging.getLogger("margent").error
+        wanted = tuple(split_list(types) if isinstance(types, str) else types)
+        job = Job(self, files, writer, format, input_format, on_failure=report, profile=profile, types=wanted)
         with open_workers(workers, cluster) as pool:
-            return Job(self, files, writer, format, input_format, on_failure=report, profile=profile).run(
-                output, pool, resume
-            )
+            return job.run(output, pool, resume)
 
     def train(
         self,

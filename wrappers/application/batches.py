@@ -1,5 +1,6 @@
 """What a worker does with a batch of input: read, annotate and encode. A failure stays with its document."""
 
+from collections import Counter
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,11 +11,15 @@ from ...modules.formats import Format
 from ...modules.formats.corpus import count_losses, recognised_types, set_aside
 from ...modules.formats.destination import Part
 from ...modules.formats.pieces import Item, Parsed, PieceReading
-from ...pipeline import MargentError
+from ...pipeline import Document, MargentError
+from ...pipeline.errors import described
 from ...pipeline.pipeline import Profile
 from .annotator import Annotator, annotate_document
 from .executors import Shared, WorkerDied, Workers
 from .journal import Done
+from .selection import keep_types
+
+_SUPPORTING = ("Token", "SpaceToken", "Sentence", "Split")
 
 
 @dataclass
@@ -25,6 +30,7 @@ class Task:
     joins: bool
     """Whether a batch's documents may be written as one run of bytes."""
     profiles: bool
+    types: tuple[str, ...]
 
 
 def process(shared: Shared[Task], batch: list[Item]) -> Done:
@@ -35,6 +41,7 @@ def process(shared: Shared[Task], batch: list[Item]) -> Done:
     foreign, profile = recognised_types(pipeline), Profile(pipeline) if task.profiles else None
     # A format that keeps the entities' features is a report of them, from which nobody expects the rest.
     is_report = {"entity features", "document features"}.issubset(writer.holds or ())
+    has_own_code = not all(step.is_built_in for step in pipeline.steps)
     started, writing = perf_counter(), 0.0
     for item in batch:
         for origin, doc in reading.read(item):
@@ -44,8 +51,12 @@ def process(shared: Shared[Task], batch: list[Item]) -> Done:
                     set_aside(doc, foreign, done.notes)
                 doc = annotate_document(pipeline, doc, profile)
                 annotated = perf_counter()
+                if task.types:
+                    keep_types(doc, task.types, writer)
                 if not is_report:
                     count_losses(doc, writer, done.notes, with_segments=False)
+                elif has_own_code or not doc.entity_types:
+                    _count_unseen(doc, done.notes)
                 encoded = writer.encode(doc)
                 done.parts.append(encoded if task.joins else Part(origin, name, encoded))
                 writing += perf_counter() - annotated
@@ -60,11 +71,15 @@ def process(shared: Shared[Task], batch: list[Item]) -> Done:
     return done
 
 
+def _count_unseen(doc: Document, notes: Counter[str]) -> None:
+    """Or a new module or grammar would seem to have found nothing."""
+    for layer in doc.layers():
+        if layer.type not in doc.entity_types and layer.type not in _SUPPORTING:
+            notes[f"{layer.type} annotations left out as they are not entities (--types shows them)"] += len(layer)
+
+
 def failure_message(name: str, error: Exception) -> str:
-    if isinstance(error, MargentError):
-        cause = error.cause if error.file == name else str(error)
-    else:
-        cause = f"{type(error).__name__}: {error}"
+    cause = error.cause if isinstance(error, MargentError) and error.file == name else described(error)
     module = getattr(error, "margent_step", None)
     return f"{name or 'the text'}: {f'<{module}>' if module else 'writing'} failed: {cause}"
 

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from ...modules.formats import Format, destination
+from ...modules.formats import Format, destination, format_for_output
 from ...modules.formats.destination import Part
 from ...modules.formats.listing import Listing, with_siblings
 from ...modules.formats.output import Inputs
@@ -22,6 +22,9 @@ from .annotator import Annotator
 from .batches import Task, isolate, process
 from .executors import Workers
 from .journal import Done, Journal
+from .selection import check_types
+
+_OFFICE_EXTENSIONS = (".xlsx", ".xls", ".ods", ".docx", ".doc", ".pdf")
 
 
 @dataclass
@@ -51,9 +54,11 @@ class Job:
     on_failure: Callable[[str], None] = lambda _: None
     progress: Progress = lambda *_: None
     profile: bool = False
+    types: tuple[str, ...] = ()
 
     def run(self, output: str | Path | BinaryIO, workers: Workers, resume: bool = False) -> Summary:
         self.app.pipeline.require_trained()
+        self._check_types()
         check_encoding(self.writer.options.encoding or "utf-8")
         self._summary = Summary(
             notes=self.writer.options.notes, profile=Profile(self.app.pipeline) if self.profile else None
@@ -74,6 +79,12 @@ class Job:
                 raise InputError("the input holds no documents") from None
         return self._summary
 
+    def _check_types(self) -> None:
+        pipeline = self.app.pipeline
+        renamed = (step.module.given.get("to-type") or "*" for step in pipeline.walk())
+        known = {*pipeline.written_types(), *pipeline.expects, *renamed}
+        check_types(self.types, known, may_be_others=not all(step.is_built_in for step in pipeline.steps))
+
     def _run_with_journal(self, output: str | Path, workers: Workers, resume: bool, concatenates: bool) -> None:
         from ...pipeline.fingerprint import fingerprint, steps_fingerprint
 
@@ -82,7 +93,7 @@ class Job:
         joins = concatenates and kind in ("file", "compressed")
         options = replace(self.writer.options, notes=Counter(), max_unpacked=0)
         made_by = fingerprint(
-            steps_fingerprint(self.app.pipeline.steps), options, self.input_format, self.output_format
+            steps_fingerprint(self.app.pipeline.steps), options, self.input_format, self.output_format, *self.types
         )
         journal, target = None, Path(output).resolve()
         was_there = target.exists()
@@ -138,7 +149,9 @@ class Job:
     def _new(
         self, batches: Iterator[tuple[int, list[Item]]], workers: Workers, journal: Journal | None, joins: bool
     ) -> Iterator[Done]:
-        shared = workers.share(Task(workers.packed(self.app), self.input_format, self.writer, joins, self.profile))
+        shared = workers.share(
+            Task(workers.packed(self.app), self.input_format, self.writer, joins, self.profile, self.types)
+        )
         checksums: deque[int] = deque()
         if not workers.is_remote and (workers.size > 1 or self.profile):
             _warm_up(self.app.pipeline)
@@ -159,12 +172,18 @@ class Job:
         self.on_failure(message)
 
 
+def output_format_of(output: str | Path | None, named: str | None) -> str:
+    if format := named or (output and format_for_output(Path(output))):
+        return format
+    if output and (extension := Path(output).suffix.lower()) in _OFFICE_EXTENSIONS:
+        raise OutputError(f"{extension} cannot be written; a spreadsheet opens .csv, and a browser .html", output)
+    return "jsonl"
+
+
 def _warm_up(pipeline: Pipeline) -> None:
     """Compiles or loads the kernels once rather than in each worker. A user's module never sees this document."""
     doc = Document("Dr. Ada Lovelace paid $5 in Prague.")
     with suppress(Exception):  # A real document will meet the same fault, and have it reported.
         for step in pipeline.steps:
-            if isinstance(step.module, Module) and all(
-                type(own.module).__module__.startswith("margent.") for own in step.walk()
-            ):
+            if isinstance(step.module, Module) and step.is_built_in:
                 doc = step.module.run(doc)

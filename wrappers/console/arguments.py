@@ -11,6 +11,7 @@ from ...modules.formats import FORMATS, Options
 from ...modules.formats.sources import MAX_UNPACKED
 from ...pipeline import MargentError
 from ...pipeline.loading import Models
+from ...pipeline.parameters import split_list
 from ..application import Application
 from .terminal import announce_compiling
 
@@ -87,7 +88,7 @@ def format_options(
 ) -> Options:
     return Options(
         encoding=encoding,
-        columns=tuple(columns.replace(",", " ").split()),
+        columns=tuple(split_list(columns)),
         text_column=text_column,
         entity_set=entity_set,
         max_unpacked=max_unpacked << 20,

@@ -1,7 +1,10 @@
 """Every command, for typer."""
 
+from typing import Annotated
+
 import typer
 
+from ...pipeline.version import VERSION
 from . import (
     bootstrapping,
     converting,
@@ -23,6 +26,21 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"margent {VERSION}")
+        raise typer.Exit
+
+
+@cli.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
 for command in (
     starting.init,
     running.run,

@@ -42,10 +42,11 @@ def convert(
     language: Annotated[str, typer.Option(metavar="CODE", help="For tokenising, if the format needs tokens.")] = "en",
     max_unpacked: MaxUnpacked = MAX_UNPACKED_MIB,
 ) -> None:
-    """Convert documents to another format, or with --to pipeline a saved GATE application to a pipeline file."""
+    """Convert documents to another format, or a saved GATE application (.xgapp) to a pipeline file."""
     if not inputs and sys.stdin.isatty():
         raise InputError("there is nothing to convert: give files, or text on standard input")
-    if (output_format or "").lower() == "pipeline":
+    is_application = any(file.suffix.lower() in (".gapp", ".xgapp") for file in inputs or ())
+    if (output_format or "pipeline" * is_application).lower() == "pipeline":
         _convert_application(inputs or [], None if output is None else Path(output))
         return
     options = format_options(encoding, columns, text_column, entity_set, max_unpacked, language)
@@ -74,7 +75,7 @@ def _convert_application(inputs: list[Path], output: Path | None) -> None:
     else:
         sys.stdout.buffer.write(pipeline)
     for line in without_counterpart:
-        say(line)
+        say(f"note: {line}")
 
 
 class Batch:

@@ -13,8 +13,10 @@ from .terminal import console, printable
 
 
 def check(pipeline: PipelineName, settings: Settings = None) -> None:
-    """Load a pipeline with its resources, and list its modules with every setting."""
+    """Load a pipeline with its resources, and list its params, and its modules with every setting."""
     loaded = load_application(pipeline, settings).pipeline
+    for name, value in loaded.params.items():
+        print(printable(f'param {name}="{value}"'))
     for step in loaded.steps:
         _describe(step, "")
     waiting = ", ".join(f"<{step.name}>" for step in loaded.untrained)
@@ -49,7 +51,7 @@ def modules(
 def _describe(step: Step, indent: str) -> None:
     parameters = parameters_of(type(step.module))
     texts = {name: parameters[name].format(value) for name, value in step.module.settings().items()}
-    line = " ".join([step.name, *(f'{name}="{text}"' for name, text in texts.items() if text)])
+    line = " ".join([step.label, *(f'{name}="{text}"' for name, text in texts.items() if text)])
     if isinstance(step.module, Module) and step.module.outputs:
         line += f"  ->  {' '.join(step.module.outputs)}"
     print(printable(indent + line))

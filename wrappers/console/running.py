@@ -1,16 +1,18 @@
 """`margent run`"""
 
+import os
+import re
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ...modules.formats import format_for_output, make_format
+from ...modules.formats import make_format
 from ...modules.formats.listing import STANDARD_INPUT, Listing
 from ...pipeline import Document, InputError
+from ...pipeline.parameters import split_list
 from ...pipeline.pipeline import Profile
-from ..application.job import Job, Summary
+from ..application.job import Job, Summary, output_format_of
 from ..application.pools import open_workers
 from .arguments import (
     MAX_UNPACKED_MIB,
@@ -39,6 +41,10 @@ def run(
     output: Output = None,
     input_format: InputFormat = None,
     output_format: OutputFormat = None,
+    types: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Write only these annotation types, as entities: Person,Organization."),
+    ] = None,
     settings: Settings = None,
     workers: WorkerCount = 1,
     cluster: ClusterAddress = None,
@@ -54,20 +60,25 @@ def run(
         raise InputError("give either files or --text, not both")
     if text is None and not inputs and sys.stdin.isatty():
         raise InputError("there is nothing to annotate: give files, --text, or text on standard input")
+    if inputs and " " in (first := str(inputs[0])) and not (os.path.exists(first) or re.search(r"/|\.\w+$", first)):
+        raise InputError("there is no such file or folder; to annotate these words, put --text before them", first)
     options = format_options(encoding, columns, text_column, max_unpacked=max_unpacked)
     files = Listing([] if text is not None else inputs or [STANDARD_INPUT])
     to_terminal = output in (None, STANDARD_INPUT) and sys.stdout.isatty()
-    format = output_format or (output and format_for_output(Path(output))) or "jsonl"
+    format = output_format_of(output, output_format)
     is_coloured = to_terminal and not (output or output_format)
     writer = Coloured(options, len(files) > 1) if is_coloured else make_format(format, options, writing=True)
     app, docs = load_application(pipeline, settings), [] if text is None else [Document(text)]
     target = sys.stdout.buffer if output is None or output == STANDARD_INPUT else output
+    wanted = tuple(split_list(" ".join(types or ())))
     with open_workers(workers, cluster) as pool, progress_bar(text is None and not to_terminal) as progress:
-        job = Job(
-            app, files, writer, format, input_format, docs, lambda cause: say(f"error: {cause}"), progress, profile
-        )
+        job = Job(app, files, writer, format, input_format, docs, _say_error, progress, profile, wanted)
         summary = job.run(target, pool, resume)
     _report(summary)
+
+
+def _say_error(cause: str) -> None:
+    say(f"error: {cause}")
 
 
 def _report(summary: Summary) -> None:

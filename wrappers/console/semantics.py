@@ -17,6 +17,7 @@ from ...modules.formats.sources import HEAD_BYTES
 from ...pipeline import Document, MargentError, Pipeline
 from ...pipeline.errors import unknown
 from ...pipeline.extras import import_extra
+from ...pipeline.parameters import split_list
 from ..application import REGISTRY
 from .arguments import MAX_UNPACKED_MIB, Encoding, InputFormat, MaxUnpacked, TextColumn, format_options, pairs
 from .terminal import counted, printable, progress_bar, report_notes, say
@@ -51,7 +52,7 @@ def semantics(
     from ...modules.semantics.building import build_space, build_topics
     from ...modules.semantics.word_stream import WordStream
 
-    started, sizes = time.perf_counter(), clusters.replace(",", " ").split()
+    started, sizes = time.perf_counter(), split_list(clusters)
     if not all(size.isdecimal() and int(size) > 0 for size in sizes):
         raise MargentError(f"--clusters {clusters}: expected whole numbers, such as '100 1000'")
     if svd and not dimensions:

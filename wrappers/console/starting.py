@@ -40,7 +40,10 @@ def init(
     for file, content in files.items():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)
-    print(printable(f"Made {folder}. Its README.md says:\n\n{files[folder / 'README.md'].decode()}"), end="")
+    print(
+        printable(f"Made {folder}. Go there and follow its README.md:\n\n{files[folder / 'README.md'].decode()}"),
+        end="",
+    )
 
 
 def _title(readme: Path) -> str:

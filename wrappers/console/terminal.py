@@ -89,6 +89,8 @@ def counted(items: Iterable[Item], what: str, progress: Progress) -> Iterator[It
 class Coloured(Format):
     """The text with each entity in colour, followed by its type."""
 
+    holds = ("entity features", "document features")
+
     def __init__(self, options: Options, with_names: bool) -> None:
         super().__init__(options)
         self._with_names = with_names

@@ -11,9 +11,9 @@ from typing import Annotated, Literal
 
 from ...pipeline import Configurable, PipelineError, Range
 from ...pipeline.errors import unknown
-from ...pipeline.loading import check_attributes, reported_at
-from ...pipeline.parameters import parameters_of, xml_name
-from ...pipeline.safe_xml import Element, parse_xml
+from ...pipeline.loading import check_attributes, read_root, reported_at
+from ...pipeline.parameters import parameters_of, split_list, xml_name
+from ...pipeline.safe_xml import Element
 
 MAX_RUNS = 100_000
 OVERALL = "overall"
@@ -135,12 +135,7 @@ class Plan:
 
 def read_plan(file: Path, overrides: Mapping[str, str], only: Mapping[str, str]) -> Plan:
     """`only` keeps some corpora or options, as in `{"corpus": "en,cs"}`."""
-    try:
-        root = parse_xml(file.read_bytes(), file, PipelineError)
-    except OSError as error:
-        raise PipelineError(error.strerror or str(error), file) from error
-    if root.tag != "experiment":
-        raise PipelineError(f"the root element is <{root.tag}>, but an experiment file starts with <experiment>", file)
+    root = read_root(file, "experiment")
     settings = {"pipeline": Setting("", root.sourceline)} | _settings(root, ("name", "metrics", "seeds"))
     given = {xml_name(name): Setting(str(value), None) for name, value in overrides.items()}
     metrics = _words(root.get("metrics", ""))
@@ -169,7 +164,7 @@ def read_plan(file: Path, overrides: Mapping[str, str], only: Mapping[str, str])
 
 
 def _words(text: str) -> list[str]:
-    return list(dict.fromkeys(text.replace(",", " ").split()))
+    return list(dict.fromkeys(split_list(text)))
 
 
 def _settings(element: Element, own: tuple[str, ...]) -> Settings:

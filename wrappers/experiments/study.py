@@ -3,7 +3,7 @@
 import json
 import pickle
 import platform
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
@@ -46,7 +46,8 @@ def run_experiment(
     progress: Progress | None = None,
 ) -> Results:
     """As `margent experiment` does. Runs that `output` holds already are not repeated, unless `fresh`."""
-    plan = read_plan(Path(file), params or {}, only or {})
+    file = Path(file, "experiment.xml") if Path(file).is_dir() else Path(file)
+    plan = read_plan(file, params or {}, only or {})
     folder = Path(output or f"{plan.file.stem}-results")
     data = Path(data or plan.file.parent)
     with TemporaryDirectory(prefix="margent-") as scratch, open_workers(workers, cluster) as pool:
@@ -117,6 +118,7 @@ class _Study:
         plan = self._plan
         self._progress("Loading", 0, 0)
         variants = self._variants(rows)
+        self._note_twins(variants)
         wanted = {self._key(v, fold): (v, fold) for v in variants for fold in range(v.corpus.folds or 1)}
         missing = {key: run for key, run in wanted.items() if not self._is_done(key)}
         self._perform(missing)
@@ -156,6 +158,16 @@ class _Study:
             packed = pickle.dumps(self._pool.packed(app))
             variants.append(_Variant(row, corpus, name, params, fingerprint(digests), starts, packed))
         return variants
+
+    def _note_twins(self, variants: list[_Variant]) -> None:
+        """Such as a row whose only difference is a word that no `when` tests."""
+        digests: dict[str, list[str]] = defaultdict(list)
+        for variant in variants:
+            digests[", ".join(variant.row.labels.values())].append(variant.digest)
+        first: dict[tuple[str, ...], str] = {}
+        for row, own in digests.items():
+            if (twin := first.setdefault(tuple(own), row)) != row:
+                self.notes[f"runs of '{row}' with the very same modules and settings as '{twin}'"] += len(own)
 
     def _key(self, variant: _Variant, fold: int) -> str:
         data = self.data[variant.corpus.name].fingerprint

@@ -56,7 +56,14 @@ def sections(results: Findings) -> Iterator[Section]:
     table = [header, *([*_labels(row), *(spread(row, column) for column in columns)] for row in rows)]
     legend = "± is the standard deviation over seeds." * (len(plan.seeds) > 1)
     yield Section(f"95 % bootstrap intervals of {plan.metrics[0]}", table, len(names), legend)
-    if 2 < len(rows) <= _MAX_COMPARED:
+    if len(rows) == 2:
+        table = [["corpus", "test", "difference", "p", "significant"]]
+        for column in columns:
+            difference, p_value = rows[1].score(column) - rows[0].score(column), rows[1].p_value(rows[0], column)
+            shown = f"{difference:+.2f}", f"{p_value:.4f}" if p_value >= 1e-4 else "<0.0001"
+            table.append([heading(results, column), _test_of(column), *shown, "yes" if p_value < 0.05 else "no"])
+        yield Section(f"Paired test of {label(rows[1])} against {label(rows[0])}", table, 2, "Significant is p < 0.05.")
+    elif 2 < len(rows) <= _MAX_COMPARED:
         final = [(corpus.name, corpus.parts_scored[-1]) for corpus in plan.corpora]
         table = [["", *(str(number) for number in range(1, len(rows) + 1))]]
         for number, row in enumerate(rows, 1):
@@ -64,6 +71,10 @@ def sections(results: Findings) -> Iterator[Section]:
             table.append([f"{number}: {label(row)}", *signs])
         legend = f"A sign for each of {', '.join(name for name, _ in final)}: the row is better (>) or worse (<) than "
         yield Section("Paired tests", table, 1, legend + "the column at p < 0.05; ≥ and ≤ at p < 0.1.")
+
+
+def _test_of(column: Column) -> str:
+    return "t" if column[1] == "folds" else "bootstrap"
 
 
 def _labels(row: Outcome) -> list[str]:
@@ -184,7 +195,7 @@ def comparisons_as_csv(results: Findings) -> str:
     for other, row in combinations(rows, 2) if len(rows) <= 100 else ((rows[0], row) for row in rows[1:]):
         for column in results.columns:
             figures = row.score(column) - other.score(column), row.p_value(other, column)
-            lines.append([label(row), label(other), *column, *figures, "t" if column[1] == "folds" else "bootstrap"])
+            lines.append([label(row), label(other), *column, *figures, _test_of(column)])
     return _csv(lines)
 
 

@@ -14,6 +14,8 @@ from ...modules.formats.corpus import count_losses
 from ...modules.formats.viewer.page import viewer_json
 from ...pipeline import Document, MargentError
 from ...pipeline.errors import unknown
+from ...pipeline.parameters import split_list
+from ..application.selection import keep_types
 from .exchange import (
     JSON,
     MULTIPART,
@@ -28,7 +30,6 @@ from .exchange import (
 )
 from .gateway import Endpoint
 from .openapi import FILE, TEXT, fields_of, operation, schema
-from .selection import check_types, keep_types
 from .service import DOCUMENT_COST, Job, Served, Service
 
 _WRITERS = [name for name, entry in FORMATS.items() if entry.writes]
@@ -70,7 +71,7 @@ class Reading(Struct):
     def options(self) -> Options:
         return Options(
             encoding=checked_charset(self.encoding) if self.encoding else None,
-            columns=tuple(self.columns.replace(",", " ").split()),
+            columns=tuple(split_list(self.columns)),
             text_column=self.text_column or None,
         )
 
@@ -173,10 +174,10 @@ def _documents(service: Service, request: AnnotateRequest) -> list[Document]:
 def _annotated(service: Service, served: Served, docs: list[Document], request: AnnotateRequest) -> list[Document]:
     docs = [service.annotate(served, doc) for doc in docs]
     if types := set(request.types):
-        check_types(request.types, served, docs)
-        holds = make_format(request.format, Options(), writing=True).holds if request.format in _WRITERS else None
-        for doc in docs:  # A format that puts entities on tokens still needs those.
-            keep_types(doc, types, ("Token", "Sentence") if "tokens" in (holds or ()) else ())
+        served.check_types(request.types, docs)
+        writer = make_format(request.format, Options(), writing=True) if request.format in _WRITERS else None
+        for doc in docs:
+            keep_types(doc, types, writer)
     return docs
 
 

@@ -10,7 +10,6 @@ from ...pipeline import Document, DocumentError
 from .exchange import JSON, PLAIN_TEXT, Call, Refusal, Reply, json_reply
 from .gateway import Endpoint
 from .openapi import TEXT, operation, schema
-from .selection import check_types
 from .service import DOCUMENT_COST, Job, Service
 
 _MAX_DEPTH = 50
@@ -78,7 +77,7 @@ def process(service: Service, call: Call) -> Job:
         if text.content is None:
             return {"texts": [answer(part) for part in text.texts or ()]}
         doc = service.annotate(served, _document(text, text.content))
-        check_types(types, served, [doc])
+        served.check_types(types, [doc])
         return {"content": text.content, "annotations": _annotations(doc, set(types) or doc.entity_types)}
 
     def run() -> Reply:

@@ -13,6 +13,7 @@ from ...modules.formats.sources import TooLarge
 from ...pipeline import Document, DocumentError, InputError, MargentError, Module, PipelineError
 from ...pipeline.errors import unknown
 from ..application import Application
+from ..application.selection import check_types
 from .exchange import Refusal, Reply, Upload
 from .limits import Limits
 from .metrics import Metrics
@@ -21,7 +22,6 @@ DOCUMENT_COST = 200
 """A document's fixed cost, in characters of text."""
 
 _WARM_UP_TEXT = "On 3 May 2021 Dr. Ada Lovelace of Acme Ltd. paid $5 in Prague, 10% less. Lovelace wasn't there long. "
-_BUILT_IN = f"{__name__.partition('.')[0]}.modules."
 
 
 class Served:
@@ -31,14 +31,21 @@ class Served:
         self.app = app
         self.name = app.pipeline.name
         self.steps = [(step.name, step.module) for step in app.pipeline.walk() if isinstance(step.module, Module)]
-        self.types = sorted({output.partition(".")[0] for _, module in self.steps for output in module.outputs})
+        self.types = sorted(app.pipeline.written_types())
         # The user's own modules may wait for a network or a disk at any time.
-        self.is_predictable = all(type(module).__module__.startswith(_BUILT_IN) for _, module in self.steps)
+        self.is_predictable = all(step.is_built_in for step in app.pipeline.steps)
         self.count_characters = metrics.characters.labels(self.name).inc
         app.annotate(_WARM_UP_TEXT)
         started = time.thread_time()
         app.annotate(_WARM_UP_TEXT)
         self.seconds_per_character = (time.thread_time() - started) / (len(_WARM_UP_TEXT) + DOCUMENT_COST)
+
+    def check_types(self, types: Sequence[str], docs: Sequence[Document]) -> None:
+        known = {*self.types, *(layer.type for doc in docs for name in doc.set_names for layer in doc.layers(name))}
+        try:
+            check_types(types, known, "*" in known)
+        except InputError as error:
+            raise Refusal(400, error.cause) from None
 
 
 class Job(Struct):

@@ -1,0 +1,16 @@
+<!-- A recogniser that sees the guesses of `english`, so it only has to learn where your corrections differ. -->
+<pipeline name="corrected">
+  <include pipeline="english"/>
+  <rename to-set="guesses"/>
+  <sequence-ner epochs="24">
+    <features window="2">
+      <annotations set="guesses" types="Person Organization Location Misc Date Money Percent" window="1" dropout="0.1"/>
+      <word lowercase="true"/>
+      <affixes lengths="2 3 4" window="0"/>
+      <shape/>
+      <clusters space="bundled:crf-semantic/en.safetensors"/>
+      <subwords vectors="bundled:crf-semantic/subwords.safetensors" window="1"/>
+    </features>
+  </sequence-ner>
+  <delete set="guesses" types="*"/>
+</pipeline>
