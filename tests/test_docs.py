@@ -96,8 +96,12 @@ def test_a_pages_xml_and_links(page, schema):
     for language, code in blocks(page):
         if language == "xml" and not code.startswith("<experiment"):
             schema.assertValid(etree.XML(code if code.startswith("<pipeline") else f"<pipeline>{code}</pipeline>"))
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def test_the_schema_takes_every_pipeline_and_refuses_mistakes(schema):

@@ -15,7 +15,7 @@ from ...pipeline.version import VERSION
 from .executors import VALUES, Pickled, Shared, Value, WorkerDied, Workers
 from .shipping import Shipper
 
-distributed = import_extra("distributed", "distributed", "a cluster")
+distributed = import_extra("distributed", "distributed", "A cluster")
 CONNECT_SECONDS = 10
 _CLIENT_LOG = logging.getLogger("distributed.client")
 

@@ -1,15 +1,19 @@
 """Arguments and options that several commands share."""
 
 import gc
-from collections.abc import Iterable
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ...modules.formats import FORMATS, Options
+from ...modules.formats import FORMATS, Options, read_documents
+from ...modules.formats.listing import STANDARD_INPUT
 from ...modules.formats.sources import MAX_UNPACKED
-from ...pipeline import MargentError
+from ...pipeline import Document, InputError, MargentError
 from ...pipeline.loading import Models
 from ...pipeline.parameters import split_list
 from ..application import Application
@@ -22,6 +26,8 @@ Inputs = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[INPUT]...", help="Files, folders or archives. By default, standard input."),
 ]
+OneInput = Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="By default, standard input.")]
+Text = Annotated[str | None, typer.Option(help="Annotate this text instead.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Sets a param of the pipeline.")
 ]
@@ -67,6 +73,20 @@ def pairs(option: str, items: Iterable[str] | None) -> dict[str, str]:
         if "=" not in item:
             raise MargentError(f"{option} {item}: expected NAME=VALUE")
     return dict(item.split("=", 1) for item in items or ())
+
+
+def check_source(inputs: Sequence[Path], text: str | None) -> None:
+    if text is not None and inputs:
+        raise InputError("give either files or --text, not both")
+    if text is None and not inputs and sys.stdin.isatty():
+        raise InputError("there is nothing to annotate: give files, --text, or text on standard input")
+    if inputs and " " in (first := str(inputs[0])) and not (os.path.exists(first) or re.search(r"/|\.\w+$", first)):
+        raise InputError("there is no such file or folder; to annotate these words, put --text before them", first)
+
+
+def documents_from(file: Path | None, text: str | None, format: str | None, options: Options) -> Iterable[Document]:
+    check_source([file] if file else [], text)
+    return read_documents([file or STANDARD_INPUT], format, options) if text is None else [Document(text)]
 
 
 def load_application(pipeline: str, settings: list[str] | None, models: Models = "all") -> Application:

@@ -1,13 +1,22 @@
 """`margent explain`"""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...modules.formats import read_documents
-from ...pipeline import Annotation, Document
-from .arguments import Encoding, InputFormat, PipelineName, Settings, format_options, load_application
+from ...pipeline import Annotation
+from .arguments import (
+    Encoding,
+    InputFormat,
+    OneInput,
+    PipelineName,
+    Settings,
+    Text,
+    TextColumn,
+    documents_from,
+    format_options,
+    load_application,
+)
 from .terminal import printable
 
 if TYPE_CHECKING:
@@ -16,23 +25,24 @@ if TYPE_CHECKING:
 
 def explain(
     pipeline: PipelineName,
-    file: Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="By default, standard input.")] = None,
-    text: Annotated[str | None, typer.Option(help="Explain this text instead.")] = None,
+    file: OneInput = None,
+    text: Text = None,
     entity: Annotated[str, typer.Option(metavar="TEXT", help="Only entities that hold this text.")] = "",
     top: Annotated[int, typer.Option(min=1, help="How many features to show for each.")] = 8,
     settings: Settings = None,
     input_format: InputFormat = None,
     encoding: Encoding = None,
+    text_column: TextColumn = None,
 ) -> None:
     """Show which features decided each entity."""
     from ...modules.ner.explanation import Explainer
     from ...modules.ner.recogniser import Recogniser
 
+    docs = documents_from(file, text, input_format, format_options(encoding, "", text_column))
     app = load_application(pipeline, settings)
     app.pipeline.require_trained()
     explainers = {id(m): Explainer(m) for m in app.pipeline.modules if isinstance(m, Recogniser) and not m.tags_to}
-    options = format_options(encoding, "")
-    for doc in read_documents([file or "-"], input_format, options) if text is None else [Document(text)]:
+    for doc in docs:
         explanations = {}
         for module in app.pipeline.modules:
             if id(module) in explainers:

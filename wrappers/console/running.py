@@ -1,7 +1,5 @@
 """`margent run`"""
 
-import os
-import re
 import sys
 from typing import Annotated
 
@@ -9,7 +7,7 @@ import typer
 
 from ...modules.formats import make_format
 from ...modules.formats.listing import STANDARD_INPUT, Listing
-from ...pipeline import Document, InputError
+from ...pipeline import Document
 from ...pipeline.parameters import split_list
 from ...pipeline.pipeline import Profile
 from ..application.job import Job, Summary, output_format_of
@@ -26,8 +24,10 @@ from .arguments import (
     OutputFormat,
     PipelineName,
     Settings,
+    Text,
     TextColumn,
     WorkerCount,
+    check_source,
     format_options,
     load_application,
 )
@@ -37,7 +37,7 @@ from .terminal import Coloured, printable, progress_bar, report_notes, say
 def run(
     pipeline: PipelineName,
     inputs: Inputs = None,
-    text: Annotated[str | None, typer.Option(help="Annotate this text instead.")] = None,
+    text: Text = None,
     output: Output = None,
     input_format: InputFormat = None,
     output_format: OutputFormat = None,
@@ -56,12 +56,7 @@ def run(
     max_unpacked: MaxUnpacked = MAX_UNPACKED_MIB,
 ) -> None:
     """Annotate text. A terminal shows the entities in colour; a pipe or file gets jsonl unless --to says otherwise."""
-    if text is not None and inputs:
-        raise InputError("give either files or --text, not both")
-    if text is None and not inputs and sys.stdin.isatty():
-        raise InputError("there is nothing to annotate: give files, --text, or text on standard input")
-    if inputs and " " in (first := str(inputs[0])) and not (os.path.exists(first) or re.search(r"/|\.\w+$", first)):
-        raise InputError("there is no such file or folder; to annotate these words, put --text before them", first)
+    check_source(inputs or [], text)
     options = format_options(encoding, columns, text_column, max_unpacked=max_unpacked)
     files = Listing([] if text is not None else inputs or [STANDARD_INPUT])
     to_terminal = output in (None, STANDARD_INPUT) and sys.stdout.isatty()

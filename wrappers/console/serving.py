@@ -5,9 +5,10 @@ from typing import Annotated
 import typer
 
 from ...pipeline import MargentError
+from ..application.pools import core_count
 from ..web import Limits, require_libraries
 from ..web.limits import MEBIBYTE
-from .arguments import Settings, pairs
+from .arguments import Settings, WorkerCount, pairs
 from .terminal import announce_compiling
 
 
@@ -22,7 +23,7 @@ def serve(
     trust_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A name by which a proxy or browser reaches the server.")
     ] = None,
-    workers: Annotated[int, typer.Option(min=1, max=256, help="How many processes serve.")] = 1,
+    workers: WorkerCount = 1,
     settings: Settings = None,
     max_body: Annotated[int, typer.Option(min=1, help="MiB in a request.")] = Limits.body_bytes // MEBIBYTE,
     max_characters: Annotated[int, typer.Option(min=1, help="Characters of text in a request.")] = Limits.characters,
@@ -43,4 +44,4 @@ def serve(
     announce_compiling()
     limits = Limits(max_body * MEBIBYTE, max_characters, max_batch, max_queue)
     plan = Plan(pipelines, pairs("--set", settings), api_key, [host, *(trust_host or ())], limits, access_log)
-    run_server(plan, host, port, workers)
+    run_server(plan, host, port, workers or core_count())

@@ -1,37 +1,45 @@
 """`margent trace`"""
 
 import re
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ...modules.formats import read_documents
-from ...pipeline import Document, InputError
-from .arguments import Encoding, InputFormat, PipelineName, Settings, format_options, load_application
+from ...pipeline import InputError
+from .arguments import (
+    Encoding,
+    InputFormat,
+    OneInput,
+    PipelineName,
+    Settings,
+    Text,
+    TextColumn,
+    documents_from,
+    format_options,
+    load_application,
+)
 from .terminal import printable
 
 
 def trace(
     pipeline: PipelineName,
-    file: Annotated[Path | None, typer.Argument(metavar="[INPUT]", help="By default, standard input.")] = None,
-    text: Annotated[str | None, typer.Option(help="Trace this text instead.")] = None,
+    file: OneInput = None,
+    text: Text = None,
     span: Annotated[
         str | None, typer.Option(metavar="START:END", help="Only matches that overlap these offsets.")
     ] = None,
     settings: Settings = None,
     input_format: InputFormat = None,
     encoding: Encoding = None,
+    text_column: TextColumn = None,
 ) -> None:
     """Show which JAPE rules matched, which of them fired, and why."""
     from ...modules.rules.jape import tracing
 
     if not (bounds := re.fullmatch(r"(\d*):(\d*)", span or ":")):
         raise InputError(f"--span {span}: expected START:END, as in 120:180")
+    docs = documents_from(file, text, input_format, format_options(encoding, "", text_column))
     app = load_application(pipeline, settings)
-    docs = (
-        read_documents([file or "-"], input_format, format_options(encoding, "")) if text is None else [Document(text)]
-    )
     for doc in docs:
         with tracing() as lines:
             app.annotate(doc)

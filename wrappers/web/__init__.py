@@ -1,11 +1,10 @@
 """Serves pipelines over HTTP. Its libraries are the `web` extra, and are imported only when an app is made."""
 
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...pipeline import MargentError
+from ...pipeline.extras import require_extra
 from ..application import Application
 from .limits import Limits
 
@@ -33,6 +32,6 @@ def create_app(
 
 
 def require_libraries() -> None:
-    if not all(map(find_spec, ("fastapi", "prometheus_client", "python_multipart", "uvicorn"))):
-        command = 'pip install fastapi prometheus-client python-multipart "uvicorn[standard]"'
-        raise MargentError(f"the web service needs the libraries of the 'web' extra; install them with: {command}")
+    libraries = 'fastapi prometheus-client python-multipart "uvicorn[standard]"'
+    for module in ("fastapi", "prometheus_client", "python_multipart", "uvicorn"):
+        require_extra(module, libraries, "The web service")

@@ -77,6 +77,11 @@ def test_trace_explains_a_stretch_of_text():
     assert "fired OrderNumber (line 5) at 22:37 'order no. 48213'" in shown and "Quantity" not in shown
 
 
+def test_explain_reads_a_table_as_run_does(write):
+    shown = margent("explain", "english", write("a.csv", f"id,subject\n1,{TEXT}\n"), "--text-column", "subject").stdout
+    assert "'Ada Lovelace' at 0:12 is Person" in shown
+
+
 def test_modules_are_listed_and_described():
     assert "sequence-ner" in margent("modules").stdout
     assert "line-breaks" in margent("modules", "sentence-splitter").stdout
