@@ -1,8 +1,12 @@
-"""Times Margent beside its peers and prints ratios: python -m benchmarks [SUITE...]"""
+"""Times Margent beside its peers and prints ratios: python -m benchmarks [SUITE...] [-- ROW...]
+
+`python -m benchmarks every_module -- tagger cs` runs only that module, in that language.
+"""
 
 import compileall
 import os
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -13,13 +17,14 @@ SUITES = (
     "start_up",
     "training",
     "learners",
-    "scoring",
+    "every_module",
+    "every_format",
+    "interfaces",
     "segmentation",
     "rules",
     "morphology",
     "semantics",
     "linking",
-    "formats",
     "web",
     "big_jobs",
     "resuming",
@@ -27,7 +32,8 @@ SUITES = (
 )
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or SUITES
+    suites, _, rows = " ".join(sys.argv[1:]).partition("--")
+    chosen = suites.split() or SUITES
     if set(chosen) - set(SUITES):
         sys.exit(f"choose suites from: {' '.join(SUITES)}")
     if not SHARED.is_dir():
@@ -35,6 +41,7 @@ if __name__ == "__main__":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for folder in ("pipeline", "modules", "wrappers"):  # As an install does, even under PYTHONDONTWRITEBYTECODE.
         compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
-    print("| Job | Margent | Peer | Ratio |\n| --- | --- | --- | --- |")
     for suite in chosen:
-        import_module(f"benchmarks.{suite}").run()
+        started = time.monotonic()
+        import_module(f"benchmarks.{suite}").run(*rows.split())
+        print(f"{suite} took {time.monotonic() - started:.0f} s", file=sys.stderr)

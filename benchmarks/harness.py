@@ -23,6 +23,7 @@ CORPORA = {
 }
 _scratch = TemporaryDirectory()
 SCRATCH = Path(_scratch.name)
+_headings: list[str] = []
 
 Job = Callable[[], object]
 
@@ -62,11 +63,24 @@ def race(*set_ups: Callable[[], Job], rounds: int = 5) -> list[float]:
 
 
 def command(*arguments: object) -> Job:
-    return lambda: subprocess.run(list(map(str, arguments)), check=True, stdout=subprocess.DEVNULL)
+    def run() -> None:
+        ended = subprocess.run(list(map(str, arguments)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        if ended.returncode:
+            sys.exit(f"{' '.join(ended.args)} failed: {ended.stderr}")
+
+    return run
+
+
+def print_row(cells: dict[str, str]) -> None:
+    """By their headings. Other headings than the last row's start a new table."""
+    if _headings != list(cells):
+        _headings[:] = cells
+        print(f"\n| {' | '.join(cells)} |\n|{' --- |' * len(cells)}")
+    print(f"| {' | '.join(cells.values())} |", flush=True)
 
 
 def report(job: str, ours: str, peer: str = "", ratio: float | None = None) -> None:
-    print(f"| {job} | {ours} | {peer} | {'' if ratio is None else f'{ratio:.1f}x'} |", flush=True)
+    print_row({"Job": job, "Margent": ours, "Peer": peer, "Ratio": "" if ratio is None else f"{ratio:.1f}x"})
 
 
 def report_speed(job: str, amount: int, ours: float, peer: str, theirs: float, unit: str = "tokens") -> None:

@@ -1,4 +1,4 @@
-"""Linking against rapidfuzz's exhaustive search, the index's recall, and the cost of coreference."""
+"""Linking against rapidfuzz's exhaustive search, and the index's recall."""
 
 import os
 import random
@@ -8,7 +8,6 @@ import sys
 from collections import defaultdict
 from functools import cache
 
-from margent.modules.linking.coreference import Coreference
 from margent.modules.linking.disambiguator import Disambiguator
 from margent.modules.ner.entities import add_entities
 from margent.pipeline import Document
@@ -123,9 +122,3 @@ def run(part: str = "test") -> None:
     random.Random(0).shuffle(mentions)
     report_recall(report_large_list(rows, mentions, 20_000), mentions[:400], 20_000)
     report_large_list(rows, mentions, 1_000_000)
-
-    coreference, docs = Coreference(), list(Application.load("english").annotate_all(documents()[:500]))
-    for doc in docs:
-        _ = doc.codes  # A pipeline has them at hand.
-    [seconds] = race(lambda: lambda: list(map(coreference.process, docs)))
-    report("Coreference, English news", f"{sum(len(doc.entities) for doc in docs) / seconds:,.0f} entities/s")

@@ -1,6 +1,5 @@
 """Tags, lemmas and base forms: speed against NameTag and simplemma, and accuracy against simplemma."""
 
-import shutil
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
@@ -9,7 +8,7 @@ import simplemma
 from margent.modules.evaluation.evaluator import Evaluator
 from margent.modules.formats import Options
 from margent.modules.formats.corpus import read_corpus
-from margent.modules.morphology.archive import MODELS
+from margent.modules.morphology.model import forget_morphologies
 from margent.modules.morphology.normalizer import Normalizer
 from margent.modules.morphology.scores import LemmaScore, NormalScore, TagScore
 from margent.modules.morphology.tagger import Lemmatizer, Tagger
@@ -17,7 +16,7 @@ from margent.modules.segmentation.sentence_splitter import SentenceSplitter
 from margent.modules.segmentation.tokenizer import Tokenizer
 from margent.pipeline import GOLD, Document, Pipeline
 
-from .harness import SCRATCH, SHARED, Job, count_tokens, documents, race, report, report_speed
+from .harness import SHARED, Job, count_tokens, documents, race, report, report_speed
 from .nametag_peer import NameTag
 from .slavicner import read_topics
 
@@ -87,11 +86,10 @@ def name_accuracy() -> None:
 
 def speed() -> None:
     news, nametag = documents("cs/wmt_news"), NameTag(str(SHARED / "peers/nametag/cs.ner"))
-    copies = (SCRATCH / f"morphology-{number}.safetensors" for number in range(100))
 
     def tagging() -> Job:
-        """Modules share a model file's caches, so a copy makes each round start cold."""
-        pipeline = analysis("cs", model=shutil.copy(MODELS / "cs-morphology.safetensors", next(copies)))
+        forget_morphologies()  # Modules share a model's caches.
+        pipeline = analysis("cs")
         pipeline.process(Document("Zahřátí"))
         return lambda: sum(len(pipeline.process(Document(text)).layer("Token")) for text in news)
 
@@ -103,16 +101,6 @@ def speed() -> None:
     ours, *theirs = race(tagging, lambda: lambda: sum(len(nametag.entities(t)) for t in news), simplemma_job, rounds=3)
     for peer, seconds in zip(("NameTag, entities,", "simplemma, lemmas only,"), theirs, strict=True):
         report_speed("Tags and lemmas from raw Czech news, cold caches", count_tokens(news), ours, peer, seconds)
-
-    docs = with_gold_spans(DEVELOPMENT_TOPICS + TEST_TOPICS)
-
-    def normalising() -> Job:
-        normalizer = Normalizer(language="cs")
-        normalizer.process(docs[0])
-        return lambda: [normalizer.process(doc) for doc in docs]
-
-    ours, peer = race(normalising, lambda: lambda: [word_by_word(doc) for doc in docs])
-    report_speed("Czech base forms, cold caches", sum(len(d.entities) for d in docs), ours, "simplemma", peer, "names")
 
 
 def run() -> None:

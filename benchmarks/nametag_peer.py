@@ -22,10 +22,13 @@ class NameTag:
                 entities.append((self.tokens[entity.start].start, last.start + last.length, entity.type))
         return entities
 
+    def record(self, text: str) -> dict:
+        found = [{"start": s, "end": e, "type": type, "text": text[s:e]} for s, e, type in self.entities(text)]
+        return {"text": text, "entities": found}
+
 
 if __name__ == "__main__":
     tagger = NameTag(sys.argv[1])
     with open(sys.argv[2], encoding="utf-8") as file:
         for text in file.read().split("\n\n"):
-            found = [{"start": s, "end": e, "type": type, "text": text[s:e]} for s, e, type in tagger.entities(text)]
-            print(json.dumps({"text": text, "entities": found}))
+            print(json.dumps(tagger.record(text)))

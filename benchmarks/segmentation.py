@@ -1,4 +1,4 @@
-"""Tokens and sentences, against spaCy's rule-based tokenizer and sentencizer."""
+"""The accuracy of tokens and sentences, against spaCy's rule-based tokenizer and sentencizer."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ from margent.modules.segmentation.sentence_splitter import SentenceSplitter
 from margent.modules.segmentation.tokenizer import Tokenizer
 from margent.pipeline import Document, Pipeline
 
-from .harness import SHARED, count_tokens, documents, race, report, report_speed
+from .harness import SHARED, report
 from .treebanks import Spans, scores
 
 
@@ -35,13 +35,6 @@ def spacy_spans(nlp: spacy.Language, text: str) -> tuple[Spans, Spans]:
 
 
 def run(split: str = "test") -> None:
-    news, pipeline, nlp = documents(), our_pipeline("en"), spacy_pipeline("en")
-    ours, theirs = race(
-        lambda: lambda: sum(len(pipeline.process(Document(text)).layer("Token")) for text in news),
-        lambda: lambda: sum(len(nlp(text)) for text in news),
-        rounds=3,
-    )
-    report_speed("Tokens and sentences, English news", count_tokens(news), ours, "spaCy, cache warm,", theirs)
     for file in sorted(SHARED.glob(f"data/ud/*/{split}.conllu.gz")):
         language = file.parent.name[:2]
         systems = partial(our_spans, our_pipeline(language)), partial(spacy_spans, spacy_pipeline(language))

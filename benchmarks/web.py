@@ -21,7 +21,7 @@ from margent.wrappers import Application
 
 from .harness import MARGENT, SCRATCH, documents, report
 
-_PEER = [sys.executable, "-m", "benchmarks.web_peers"]
+PEER = [sys.executable, "-m", "benchmarks.web_peers"]
 _SOAK_REQUESTS, _SOAK_WARM_UP, _CONNECTIONS = 100_000, 30_000, 64
 
 
@@ -34,7 +34,7 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def _serving(*command: str) -> Iterator[Server]:
+def serving(*command: str) -> Iterator[Server]:
     """The port becomes the command's last argument."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -53,14 +53,23 @@ def _serving(*command: str) -> Iterator[Server]:
         process.wait()
 
 
-def _body(text: str) -> bytes:
-    return json.dumps({"text": text}).encode()
+def request_body(*texts: str) -> bytes:
+    return json.dumps({"text": texts[0]} if len(texts) == 1 else {"texts": texts}).encode()
+
+
+def post(connection: HTTPConnection, body: bytes, query: str = "") -> None:
+    """With a query, the body is a file."""
+    kind = "application/octet-stream" if query else "application/json"
+    connection.request("POST", f"/annotate?{query}".rstrip("?"), body, {"Content-Type": kind})
+    response = connection.getresponse()
+    reply = response.read()
+    assert response.status == 200, (query, reply)
 
 
 def _requests_per_second(texts: list[str], *servers: Server, connections: int, rounds: int) -> list[float]:
     """Each server's median. They take turns."""
     bodies = SCRATCH / "bodies.jsonl"
-    bodies.write_bytes(b"\n".join(map(_body, texts)))
+    bodies.write_bytes(b"\n".join(map(request_body, texts)))
 
     def load(server: Server) -> float:
         wrk = ["wrk", "-t1", f"-c{connections}", "-d2s", "-s", Path(__file__).with_suffix(".lua")]
@@ -75,10 +84,7 @@ def _requests_per_second(texts: list[str], *servers: Server, connections: int, r
 
 def _seconds_to_answer(connection: HTTPConnection, body: bytes) -> float:
     started = time.perf_counter()
-    connection.request("POST", "/annotate", body, {"Content-Type": "application/json"})
-    response = connection.getresponse()
-    response.read()
-    assert response.status == 200
+    post(connection, body)
     return time.perf_counter() - started
 
 
@@ -86,9 +92,9 @@ def _small_beside_large(server: Server, sentence: str, text: str) -> None:
     small, large = (HTTPConnection("127.0.0.1", server.port, timeout=60) for _ in range(2))
     times = []
     with ThreadPoolExecutor() as pool:
-        running = pool.submit(_seconds_to_answer, large, _body(text))
+        running = pool.submit(_seconds_to_answer, large, request_body(text))
         while not running.done():
-            times.append(1000 * _seconds_to_answer(small, _body(sentence)))
+            times.append(1000 * _seconds_to_answer(small, request_body(sentence)))
     job = f"Web: sentences during one request of {len(text) / 1e6:.0f}M characters ({running.result():.1f} s)"
     report(job, f"{len(times):,} answered, median {statistics.median(times):.1f} ms, slowest {max(times):.0f} ms")
 
@@ -101,7 +107,7 @@ async def _converse(server: Server, texts: list[str]) -> list[bytes]:
     async def connection() -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
         for number, text in waiting:
-            body = _body(text)
+            body = request_body(text)
             writer.write(head % len(body) + body)
             headers = await reader.readuntil(b"\r\n\r\n")
             replies[number] = await reader.readexactly(int(headers.partition(b"content-length:")[2].split()[0]))
@@ -130,13 +136,13 @@ def run() -> None:
     news = "\n".join(documents())
     sentences, words = news.splitlines(), news.split(" ")
     pages = [" ".join(words[first : first + 500]) for first in range(0, len(words) - 500, 500)]
-    with _serving(*MARGENT, "serve", "english", "--port") as ours:
+    with serving(*MARGENT, "serve", "english", "--port") as ours:
         for job, texts, peer, name, connections, rounds in (
             ("single sentences", sentences, "fastapi", "an empty FastAPI handler", _CONNECTIONS, 3),
             ("single sentences", sentences, "gateway", "an empty handler in our gateway", _CONNECTIONS, 2),
             ("500-word documents", pages, "spacy", "spaCy's small model, NER only", 4, 2),
         ):
-            with _serving(*_PEER, peer) as theirs:
+            with serving(*PEER, peer) as theirs:
                 own, other = _requests_per_second(texts, ours, theirs, connections=connections, rounds=rounds)
             share = f" (we reach {own / other:.0%})" * (own < other)
             report(f"Web: `english`, {job}", f"{own:,.0f} requests/s", f"{name} {other:,.0f}{share}", own / other)

@@ -1,4 +1,4 @@
-"""Other handlers on the same libraries and settings: python -m benchmarks.web_peers fastapi|gateway|spacy PORT"""
+"""Other handlers on the same libraries and settings: python -m benchmarks.web_peers fastapi|gateway|spacy|MODEL.ner PORT"""
 
 import sys
 from dataclasses import replace
@@ -9,6 +9,8 @@ from fastapi import FastAPI, Request, Response
 from margent.wrappers.web import annotating, create_app
 from margent.wrappers.web.exchange import Reply
 from margent.wrappers.web.server import uvicorn_settings
+
+from .nametag_peer import NameTag
 
 
 async def do_nothing() -> Response:
@@ -30,12 +32,25 @@ def spacy_handler():
     return annotate
 
 
+def nametag_handler(model: str):
+    tagger = NameTag(model)
+
+    async def annotate(request: Request) -> Response:
+        body = msgspec.json.decode(await request.body())
+        records = [tagger.record(text) for text in body.get("texts") or [body["text"]]]
+        return Response(msgspec.json.encode({"documents": records}), media_type="application/json")
+
+    return annotate
+
+
 def make_app(peer: str):
     if peer == "gateway":  # Our own routing, checks and metrics, around no work.
         annotating.ENDPOINTS[0] = replace(annotating.ENDPOINTS[0], handle=lambda service, call: Reply(b"{}"))
         return create_app("english").router
     app = FastAPI(openapi_url=None)
-    app.post("/annotate")(spacy_handler() if peer == "spacy" else do_nothing)
+    app.post("/annotate")(
+        do_nothing if peer == "fastapi" else spacy_handler() if peer == "spacy" else nametag_handler(peer)
+    )
     return app
 
 

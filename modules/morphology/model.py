@@ -42,6 +42,9 @@ def _cached(file: Path, modified: int, size: int, algorithm: Algorithm) -> "Morp
     return Morphology(file, algorithm)
 
 
+forget_morphologies = _cached.cache_clear
+
+
 class Morphology:
     def __init__(self, file: Path, algorithm: Algorithm) -> None:
         self._archive = archive = Archive(file, KIND)
