@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 Features = dict[str, Any]
@@ -11,6 +12,7 @@ _NUMBERS = re.compile(r"\d+")
 _DOTTED = re.compile(r"\d+\.\s*\d+\.\s*\d{4}")
 
 
+@lru_cache(4096)
 def named_date(day: str = "", month: str = "", year: str = "") -> Features | None:
     """ISO 8601, as far as it is known: `2020-05-03`, `2020-05`, `2020` or `--05-03`."""
     numbers = [int(found[0]) if (found := _NUMBERS.match(part)) else None for part in (year, month, day)]
@@ -59,6 +61,8 @@ def amount(number: str, scale: str, language: str, words: Mapping[str, int]) -> 
 
 def _figure(text: str, group_mark: str) -> Decimal | None:
     """`1,250.5` and `1.250,5` are clear in any language. Only `1,250` and `1.250` depend on its `group_mark`."""
+    if text.isdecimal() and len(text) <= 30:
+        return Decimal(text)
     marks = re.findall("[.,]", text)
     *whole, last = re.split("[.,]", "".join(text.removesuffix("%").split()))
     is_grouping = (

@@ -1,6 +1,5 @@
 """The `gazetteer` module."""
 
-from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -79,9 +78,9 @@ class Gazetteer(Module):
             for number in np.unique(numbers).tolist():
                 self._add(doc, self._types[number], found.compress(numbers == number, axis=1))
 
-    def meanings(self, feature: str, values: Container[Any]) -> set[int]:
-        """Those in which the feature has one of the values."""
-        return {meaning for meaning, value in enumerate(self._columns[feature]) if value in values}
+    def values(self, feature: str) -> list[Any]:
+        """For each meaning."""
+        return self._columns[feature]
 
     def _add(self, doc: Document, type: str, found: Array) -> None:
         meanings = found[2]

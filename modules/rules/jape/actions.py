@@ -11,6 +11,8 @@ from .grammar import Action, Reference, Rule
 _SPAN = itemgetter(0, 1)
 
 Function = Callable[[Document, "Match"], None]
+Addition = tuple[int, int, dict[str, Any]]
+"""The start, end and features of a new annotation."""
 
 
 class Visible:
@@ -62,7 +64,7 @@ class Effects:
 
     def __init__(self, doc: Document, set: str, entity_types: Sequence[str], functions: Mapping[str, Function]) -> None:
         self._doc, self._set, self._entity_types, self._functions = doc, set, entity_types, functions
-        self._waiting: dict[str, list[tuple[int, int, dict[str, Any]]]] = {}
+        self.waiting: dict[str, list[Addition]] = {}
 
     def apply(self, rule: Rule, match: Match) -> None:
         for action in rule.actions:
@@ -75,7 +77,7 @@ class Effects:
                     raise
             elif action.verb == "add":
                 if span := match.span(action.label):
-                    self._waiting.setdefault(action.name or "", []).append((*span, self._features(action, match)))
+                    self.waiting.setdefault(action.name or "", []).append((*span, self._features(action, match)))
             else:
                 features = self._features(action, match)
                 for layer, row in match.bound(action.label, action.name):
@@ -85,22 +87,13 @@ class Effects:
                         layer.store(row, name, value)
 
     def flush(self) -> None:
-        for type, new in self._waiting.items():
-            new.sort(key=_SPAN)
-            columns: dict[str, Any] = {}
-            for row, (_, _, features) in enumerate(new):
-                for name, value in features.items():
-                    if name not in columns:
-                        columns[name] = [ABSENT] * len(new)
-                    columns[name][row] = value
-            if type in self._entity_types:
-                columns["source"] = ["jape"] * len(new)
-            starts, ends = [row[0] for row in new], [row[1] for row in new]
+        for type, new in self.waiting.items():
+            starts, ends, columns = as_columns(new, "jape" if type in self._entity_types else None)
             if self._set:
                 self._doc.add_layer(type, starts, ends, columns, self._set)
             else:
                 self._doc.adopt_layer(type, starts, ends, columns)
-        self._waiting.clear()
+        self.waiting.clear()
 
     def _features(self, action: Action, match: Match) -> dict[str, Any]:
         features: dict[str, Any] = {}
@@ -130,3 +123,19 @@ class Effects:
             if (value := layer.value(row, accessor)) is not ABSENT:
                 return value
         return ABSENT
+
+
+def as_columns(new: list[Addition], source: str | None) -> tuple[list[int], list[int], dict[str, Any]]:
+    """The starts, ends and feature columns, in document order."""
+    new.sort(key=_SPAN)
+    starts, ends, columns = [], [], {}
+    for row, (start, end, features) in enumerate(new):
+        starts.append(start)
+        ends.append(end)
+        for name, value in features.items():
+            if name not in columns:
+                columns[name] = [ABSENT] * len(new)
+            columns[name][row] = value
+    if source:
+        columns["source"] = [source] * len(new)
+    return starts, ends, columns

@@ -8,7 +8,7 @@ from ....pipeline import Document, Module, PipelineError, Range
 from ....pipeline.errors import unknown
 from ....pipeline.registry import import_file
 from ..resources import REGEX_SECONDS, EntityTypes, ResourceEncoding
-from .actions import Effects, Function
+from .actions import Addition, Effects, Function
 from .automaton import FilterNumbers
 from .comparisons import SlowPatternError
 from .grammar import Comparison
@@ -48,25 +48,34 @@ class Jape(Module):
         return self._files
 
     def process(self, doc: Document) -> None:
+        self._run(doc).flush()
+        doc.entity_types.update(self.entities)
+
+    def additions(self, doc: Document) -> dict[str, list[Addition]]:
+        """What the last phase would add, by type."""
+        return self._run(doc).waiting
+
+    def _run(self, doc: Document) -> Effects:
         try:
             runner = self._idle.pop()
         except IndexError:
             runner = Runner(self._numbers, self._tests, self._phases, self.input_set)
         effects, trace = Effects(doc, self.output_set, self.entities, self._functions), ACTIVE_TRACE.get()
         try:
-            for phase in self._phases:
+            for number, phase in enumerate(self._phases):
+                if number:
+                    runner.finish(self._phases[number - 1], effects)
                 if trace is None:
                     for rule, match, _, _ in runner.run(phase, doc, effects):
                         effects.apply(rule, match)
                 else:
                     trace += self._traced(phase, runner, doc, effects)
-                runner.finish(phase, effects)
         except SlowPatternError as error:
             raise self._slow_pattern(*error.args) from None
-        doc.entity_types.update(self.entities)
         runner.forget_document()
         if not runner.classifier.is_full:  # After an error the runner is dropped too, as its caches may be half filled.
             self._idle.append(runner)
+        return effects
 
     def _traced(self, phase: CompiledPhase, runner: Runner, doc: Document, effects: Effects) -> list[TraceLine]:
         possible: list[Found] = []

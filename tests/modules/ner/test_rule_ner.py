@@ -1,6 +1,8 @@
+import random
 from functools import cache
 
 import pytest
+from margent.modules.ner import rule_ner
 from margent.modules.ner.rule_ner import RuleNer
 from margent.modules.segmentation.tokenizer import Tokenizer
 from margent.pipeline import Document, Pipeline
@@ -71,3 +73,22 @@ def test_english_has_the_numeric_kinds(english):
     assert [e.type for e in entities] == ["Person", "Money", "Percent", "Date"]
     expected = {"kind": "money", "value": 5_000_000, "currency": "USD", "source": "rule-ner", "normal": "$5 million"}
     assert entities[1].features == expected
+
+
+@pytest.mark.parametrize("language", ["en", "cs", "es", "nl", "de"])
+def test_the_grammar_finds_as_much_in_the_runs_as_in_the_whole_text(language, monkeypatch):
+    lists = (rule_ner._RULES / name for name in (f"{language}.lst", "common.lst"))
+    by_kind = {line.partition(":kind=")[2].partition(":")[0]: line.partition(":kind=")[0] for file in lists
+               for line in file.read_text("utf-8").splitlines()}  # fmt: skip
+    figures = ["3", "12", "3.", "2020", "1,5", "250", "9:30", "5%", "3rd", "2020-05-03", "-", ",", ":", ".", "word"]
+    words, chance = [*by_kind.values(), *figures], random.Random(0)
+    text = "".join(chance.choice(words) + chance.choice(["", " ", " ", " "]) for _ in range(20_000))
+    modules = Pipeline([Tokenizer(language=language), RuleNer(language=language, kinds="date time money percent")])
+
+    def found():
+        return [(e.start, e.end, e.type, dict(e.features)) for e in modules.process(Document(text)).entities]
+
+    in_runs = found()
+    monkeypatch.setattr(rule_ner, "number_runs", lambda codes, tokens, lookups, roles: (tokens, lookups))
+    assert len(in_runs) > 500
+    assert in_runs == found()
