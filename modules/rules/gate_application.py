@@ -23,6 +23,12 @@ _GAZETTEER = {
     "encoding": "encoding",
 }
 _TRANSDUCER = {"inputASName": "input-set", "outputASName": "output-set", "encoding": "encoding"}
+_NEAREST = {
+    "POSTagger": "<tagger/>, whose tags are those of Universal Dependencies",
+    "Morph": "<lemmatizer/>",
+    "SnowballStemmer": "<stemmer/>",
+    "OrthoMatcher": "<coreference/>",
+}
 _ENTITIES = ("Person", "Organization", "Location", "Date", "Money", "Percent", "Address")
 _MAX_DEPTH = 50
 
@@ -94,6 +100,8 @@ class _Converter:
             types = " ".join(_strings(params.get("annotationTypes"))) or "*"
             sets = {"set": texts.get("inputASName", ""), "to-set": texts.get("outputASName", "")}
             etree.SubElement(parent, "copy" if texts.get("copyAnnotations") == "true" else "rename", sets, types=types)
+        elif kind in _NEAREST:
+            self._note(parent, resource, f"was left out; the nearest module is {_NEAREST[kind]}")
         else:
             self._note(parent, resource, "has no counterpart")
 

@@ -31,7 +31,9 @@ def test_a_converted_application_runs(write, tmp_path):
     )
     xml, notes = convert_application(file, tmp_path)
     app = Application.load(write("p.xml", xml))
-    assert notes == ["POSTagger (gate.POSTagger) has no counterpart"]
+    assert [note.partition(",")[0] for note in notes] == [
+        "POSTagger (gate.POSTagger) was left out; the nearest module is <tagger/>"
+    ]
     assert labelled(app.annotate(Document("In Prague", features={"lang": "en"})).annotations("City")) == [
         ("Prague", "City")
     ]
