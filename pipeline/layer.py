@@ -322,7 +322,9 @@ class Layer:
         if not self._removed and (starts[1:] > starts[:-1]).all():
             return ...
         rows = np.lexsort((self._ids, ends, starts))
-        return rows[~np.isin(rows, list(self._removed))] if self._removed else rows
+        is_live = np.ones(len(rows), bool)
+        is_live[list(self._removed or ())] = False
+        return rows[is_live[rows]]
 
     def _current_indexes(self) -> list[SpanIndex]:
         # Indexes at least halve in size along the list, so adding between queries re-sorts a row O(log n) times.

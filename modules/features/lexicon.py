@@ -8,8 +8,8 @@ import numpy as np
 from ...pipeline.document import code_points
 from ..kernels.characters import LOWER, UPPER, WORD, Characters, characters
 from ..kernels.compiler import Array, compiled, kernel
-from ..kernels.hashing import SEED, empty_table, extend, finish, look_up, make_table
-from ..kernels.lanes import LANES, lane_sum, load, padded, splat, store
+from ..kernels.hashing import SEED, empty_table, extend, finish, look_up, make_table, prefetch_slot
+from ..kernels.lanes import LANES, lane_sum, load, padded, prefetch_rows, splat, store
 
 VECTOR_UNIT = 1 / 64
 """Vectors are int8 multiples of this."""
@@ -20,6 +20,7 @@ CONTINUED = "##"
 _CONTINUED = ord("#")
 _LONGEST_PIECE = 20
 _LETTERS_READ = 48
+PIECE_ROOM = _LETTERS_READ + 1
 
 
 class WordTable(NamedTuple):
@@ -87,37 +88,49 @@ def dimensions(lexicon: Lexicon) -> int:
 
 
 @compiled
-def word_vector(
-    codes: Array, start: int, end: int, characters: Characters, lexicon: Lexicon, rows: tuple[int, int], out: Array
-) -> None:
-    """Fills out[0]: the word's listed vectors, then the sum of its subwords' vectors, scaled to VECTOR_RMS.
+def find_pieces(codes: Array, start: int, end: int, characters: Characters, lexicon: Lexicon, pieces: Array) -> None:
+    """Lists the word's subwords in `pieces`, PIECE_ROOM uint64s, with a 0 after them. Prefetches their vectors.
 
     Subwords are WordPiece's: the longest that fits, from left to right. A word in capitals is read in title case.
     """
+    end, kept, at, count = min(end, start + _LETTERS_READ), 0, start, 0
+    for place in range(start, end):
+        kept = UPPER if characters.classes[codes[place]] & LOWER else kept
+    while at < end:
+        is_inside = at > start and characters.classes[codes[at - 1]] & WORD and characters.classes[codes[at]] & WORD
+        state, piece = extend(extend(SEED, _CONTINUED), _CONTINUED) if is_inside else SEED, 0
+        keys, length = pieces[count:], min(end - at, _LONGEST_PIECE)
+        for step in range(length):
+            code, case = codes[np.uint64(at + step)], kept if is_inside or step else UPPER
+            state = extend(state, code if characters.classes[code] & case else code ^ characters.folds[code])
+            keys[step] = finish(state)
+            prefetch_slot(lexicon.pieces, keys[step])
+        while length and not piece:
+            length -= 1
+            piece = look_up(lexicon.pieces, keys[length])
+        prefetch_rows(lexicon.piece_vectors, piece - 1, 1)
+        pieces[count] = piece
+        at, count = at + length + 1, count + (piece > 0)
+    pieces[count] = 0
+
+
+@compiled
+def word_vector(lexicon: Lexicon, rows: Array, pieces: Array, out: Array) -> None:
+    """Fills out[0]: the vectors of the word's two `rows`, then the sum of its subwords', scaled to VECTOR_RMS."""
     listed, width = lexicon.vectors.shape[1], lexicon.piece_vectors.shape[1]
     for block in range(0, listed, LANES):
         both = load(lexicon.vectors, rows[0], block) + load(lexicon.vectors, rows[1], block)
         store(out, 0, block, both * splat(VECTOR_UNIT))
     if width == 0:
         return
-    out[0, listed:] = 0
-    end, kept, at = min(end, start + _LETTERS_READ), 0, start
-    for place in range(start, end):
-        kept = UPPER if characters.classes[codes[place]] & LOWER else kept
-    while at < end:
-        is_inside = at > start and characters.classes[codes[at - 1]] & WORD and characters.classes[codes[at]] & WORD
-        state, piece, after = extend(extend(SEED, _CONTINUED), _CONTINUED) if is_inside else SEED, 0, at + 1
-        for place in range(at, min(end, at + _LONGEST_PIECE)):
-            code, case = codes[place], kept if is_inside or place > at else UPPER
-            state = extend(state, code if characters.classes[code] & case else code ^ characters.folds[code])
-            found = look_up(lexicon.pieces, finish(state))
-            piece, after = (found, place + 1) if found else (piece, after)
-        for block in range(0, width if piece else 0, LANES):
-            store(out, 0, listed + block, load(out, 0, listed + block) + load(lexicon.piece_vectors, piece - 1, block))
-        at = after
     squares = splat(0.0)
-    for block in range(listed, listed + width, LANES):
-        squares += load(out, 0, block) * load(out, 0, block)
+    for block in range(0, width, LANES):
+        total, at = splat(0.0), 0
+        while pieces[at]:
+            total += load(lexicon.piece_vectors, np.int64(pieces[at]) - 1, block)
+            at += 1
+        store(out, 0, listed + block, total)
+        squares += total * total
     scale = splat(VECTOR_RMS / np.sqrt(max(lane_sum(squares), 1.0) / width))
     for block in range(listed, listed + width, LANES):
         store(out, 0, block, load(out, 0, block) * scale)
@@ -125,10 +138,13 @@ def word_vector(
 
 @kernel
 def word_vectors(
-    codes: Array, starts: Array, ends: Array, characters: Characters, lexicon: Lexicon, rows: Array, out: Array
+    codes: Array, starts: Array, ends: Array, characters: Characters, lexicon: Lexicon, rows: Array, out: tuple
 ) -> None:
+    """`out` is the vectors to fill, and room for `find_pieces`."""
+    vectors, pieces = out
     for word in range(len(starts)):
-        word_vector(codes, starts[word], ends[word], characters, lexicon, (rows[word, 0], rows[word, 1]), out[word:])
+        find_pieces(codes, starts[word], ends[word], characters, lexicon, pieces)
+        word_vector(lexicon, rows[word], pieces, vectors[word:])
 
 
 @kernel

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...pipeline.document import code_points
 from .compiler import Array, inlined, kernel
+from .lanes import prefetch
 
 Key = Any
 """A uint64."""
@@ -61,6 +62,11 @@ def slot_of(table: Array, key: Key) -> Any:
     while min(table[slot], (table[slot] ^ key) & ~_VALUE_BITS) != 0:
         slot = (slot + np.uint64(1)) & mask
     return slot
+
+
+@inlined
+def prefetch_slot(table: Array, key: Key) -> None:
+    prefetch(table, 8 * np.int64(key & np.uint64(len(table) - 1)))
 
 
 @inlined

@@ -16,6 +16,7 @@ from numba.extending import intrinsic, models, overload, register_model
 from .compiler import Array, inlined
 
 LANES = 16
+_CACHE_LINE = 64
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _WHOLE = ir.VectorType(ir.IntType(32), LANES)
 
@@ -42,21 +43,24 @@ def padded(width: int) -> int:
 def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> Array:
     """Zeros that start on a cache line, so that no load straddles two."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
+    raw = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -raw.ctypes.data % _CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, row: Any, column: Any) -> Any:
-    item = cgutils.get_item_pointer(
-        context, builder, kind, context.make_array(kind)(context, builder, array), [row, column]
-    )
+def _pointer(context: Any, builder: Any, kind: Any, array: Any, *place: Any) -> Any:
+    item = cgutils.get_item_pointer(context, builder, kind, context.make_array(kind)(context, builder, array), place)
     return builder.bitcast(item, ir.VectorType(context.get_data_type(kind.dtype), LANES).as_pointer())
 
 
 def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, LANES)(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _WHOLE([0] * LANES))
 
 
 @_intrinsic
@@ -84,26 +88,46 @@ def store(_: Any, array: Any, row: Any, column: Any, values: Any) -> Any:
 
 
 @_intrinsic
-def prefetch(_: Any, array: Any, item: Any) -> Any:
-    """Starts to bring `array.flat[item]` into the processor's cache. Any index is safe."""
+def prefetch(_: Any, array: Any, byte: Any) -> Any:
+    """Starts to bring one of the array's bytes into the processor's cache. Any offset is safe."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        place = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        data = builder.bitcast(context.make_array(array)(context, builder, arguments[0]).data, cgutils.voidptr_t)
         settings = map(ir.IntType(32), (0, 3, 1))  # To read; into every level; data, not code.
-        _call(builder, "llvm.prefetch.p0", ir.VoidType(), builder.bitcast(place, cgutils.voidptr_t), *settings)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), builder.gep(data, [arguments[1]]), *settings)
 
     return types.void(array, types.intp), generate
+
+
+@inlined
+def prefetch_rows(matrix: Array, first: int, count: int) -> None:
+    byte, stop = first * matrix.strides[0], (first + count) * matrix.strides[0]
+    while byte < stop:
+        prefetch(matrix, byte)
+        byte += _CACHE_LINE
+
+
+@_intrinsic
+def whole_dot(_: Any, numbers: Any, first: Any, count: Any, factors: Any) -> Any:
+    """`numbers[first : first + count] @ factors[:count]` in uint64, without a branch. Reads LANES items of each."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        def read(kind: Any, array: Any, at: Any) -> Any:
+            return builder.load(_pointer(context, builder, kind, array, at), align=1)
+
+        wide = ir.VectorType(ir.IntType(64), LANES)
+        is_used = builder.icmp_unsigned("<", _WHOLE(list(range(LANES))), _spread(builder, arguments[2]))
+        used = builder.select(is_used, read(numbers, *arguments[:2]), _WHOLE(None))
+        products = builder.mul(builder.zext(used, wide), read(factors, arguments[3], cgutils.intp_t(0)))
+        return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", wide.element, products)
+
+    return types.uint64(numbers, types.intp, types.int32, factors), generate
 
 
 @_intrinsic
 def splat(_: Any, value: Any) -> Any:
     """The same number in every lane."""
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _WHOLE([0] * LANES))
-
-    return _lanes(types.float32), generate
+    return _lanes(types.float32), lambda c, builder, s, values: _spread(builder, *values)
 
 
 def _unary(emit: Callable[[Any, Any], Any], result: Any = _lanes) -> Any:
@@ -115,7 +139,8 @@ def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
 
 
 def _define_operator(operators: tuple[Any, Any], instruction: str) -> None:
-    apply = _binary(lambda builder, a, b: getattr(builder, instruction)(a, b))
+    """A product and a sum may become one instruction."""
+    apply = _binary(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=["contract"]))
     for function in operators:
         overload(function)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
 

@@ -12,7 +12,7 @@ from ...pipeline.extras import import_extra
 from ..features.feature_set import Features
 from ..features.keys import NO_KEY, corpus_pattern_keys, token_keys
 from ..features.learned import LearnedList
-from ..features.lexicon import Lexicon, WordTable, dimensions, span_keys, word_vectors
+from ..features.lexicon import PIECE_ROOM, Lexicon, WordTable, dimensions, span_keys, word_vectors
 from ..kernels.characters import characters
 from ..kernels.compiler import Array, kernel
 from ..kernels.hashing import MAX_VALUE, look_up, make_table
@@ -124,7 +124,8 @@ class Tokens:
             np.empty((len(firsts), dimensions(lexicon)), np.float32),
             self._type_keys(features, lexicon, firsts)[1],
         )
-        word_vectors(self.codes, self.starts[firsts], self.ends[firsts], characters(), lexicon, rows, vectors)
+        out = vectors, np.empty(PIECE_ROOM, np.uint64)
+        word_vectors(self.codes, self.starts[firsts], self.ends[firsts], characters(), lexicon, rows, out)
         return vectors, words.astype(np.int32)
 
     def word_keys(self, lowercase: bool) -> Array:

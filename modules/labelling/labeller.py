@@ -7,7 +7,7 @@ import numpy as np
 
 from ...pipeline import Document
 from ..kernels.compiler import Array, kernel
-from ..learning.chain import backward, fill_potentials, forward, row_dot, viterbi
+from ..learning.chain import row_dot, sum_paths, viterbi
 from .model import LabelModel
 from .scoring import Spans, Tagger, Workspace, make_tagger, make_workspace, score, sequence_stop
 
@@ -71,9 +71,7 @@ def _marginals(
     while first < len(out):
         stop, edge = sequence_stop(tokens[0], first, sentences, edge)
         score(codes, tokens, given, first, stop, tagger, work)
-        fill_potentials(tagger.chain, trellis, stop - first)
-        forward(tagger.chain, trellis, stop - first)
-        backward(tagger.chain, trellis, 0, stop - first)
+        sum_paths(tagger.chain, trellis, stop - first, 0, stop - first)
         for t in range(stop - first):
             total = row_dot(trellis.alpha, trellis.beta, t)
             for label in range(out.shape[1]):

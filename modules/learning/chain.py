@@ -17,7 +17,10 @@ _LEAST_EMISSION = -25.0
 
 
 class Chain(NamedTuple):
-    """With n labels, row i < n leads from label i, row n holds `start` and row n + 1 `stop`."""
+    """With n labels, row i < n leads from label i, row n holds `start` and row n + 1 `stop`.
+
+    Rows are read four at a time, so one more follows. The padding of the other factor cancels those that are too many.
+    """
 
     labels: int
     scores: Array
@@ -29,7 +32,7 @@ class Chain(NamedTuple):
     to_last: Array
     """The last column of `scores`, as a row."""
     first_lane: Array
-    """1, then zeros."""
+    """A row of 1 and then zeros, and one of their logarithms."""
 
 
 class Trellis(NamedTuple):
@@ -47,11 +50,12 @@ class Trellis(NamedTuple):
 def make_chain(transitions: Array) -> Chain:
     """`transitions` are the n + 2 rows and n columns of `scores`."""
     labels = transitions.shape[1]
-    shape = (labels + 2, padded(labels))
+    shape = (labels + 3, padded(labels))
     scores, factors, factors_back = (aligned_zeros(shape) for _ in range(3))
-    chain = Chain(labels, scores, factors, factors_back, aligned_zeros((1, shape[1])), np.eye(1, LANES, dtype="f4"))
+    first_lane = np.where(np.arange(LANES) == 0, [[1], [0]], [[0], [-np.inf]]).astype(np.float32)
+    chain = Chain(labels, scores, factors, factors_back, aligned_zeros((1, shape[1])), first_lane)
     chain.scores[:] = chain.to_last[:] = -np.inf
-    chain.scores[:, :labels], chain.to_last[0, :labels] = transitions, transitions[:labels, -1]
+    chain.scores[:-1, :labels], chain.to_last[0, :labels] = transitions, transitions[:labels, -1]
     chain.factors[:] = np.exp(chain.scores)
     chain.factors_back[:labels, :labels] = chain.factors[:labels, :labels].T
     return chain
@@ -60,6 +64,12 @@ def make_chain(transitions: Array) -> Chain:
 def make_trellis(length: int, labels: int) -> Trellis:
     matrices = (aligned_zeros((length, padded(labels))) for _ in range(5))
     return Trellis(*matrices, scales=np.zeros(length, np.float32), path=np.zeros(length, np.int32))
+
+
+@inlined
+def _four(matrix: Array, row: int, first: int) -> tuple[Array, Array, Array, Array]:
+    values = matrix[np.uint64(row), np.uint64(first) :]
+    return splat(values[0]), splat(values[1]), splat(values[2]), splat(values[3])
 
 
 @compiled
@@ -74,10 +84,13 @@ def viterbi(chain: Chain, trellis: Trellis, length: int) -> None:
             if block == labels - 1:
                 for other in range(0, labels, LANES):
                     top = maximum(load(best, t - 1, other) + load(chain.to_last, 0, other), top)
-                top = splat(lane_max(top))
+                top = splat(lane_max(top)) + load(chain.first_lane, 1, 0)
             else:
-                for i in range(labels):
-                    top = maximum(splat(best[t - 1, i]) + load(scores, i, block), top)
+                for i in range(0, labels, 4):
+                    a, b, c, d = _four(best, t - 1, i)
+                    a = maximum(a + load(scores, i, block), b + load(scores, i + 1, block))
+                    c = maximum(c + load(scores, i + 2, block), d + load(scores, i + 3, block))
+                    top = maximum(maximum(a, c), top)
             store(best, t, block, top + load(emissions, t, block))
     label = labels - 1
     for j in range(labels - 1):
@@ -93,7 +106,7 @@ def viterbi(chain: Chain, trellis: Trellis, length: int) -> None:
 
 
 @compiled
-def fill_potentials(chain: Chain, trellis: Trellis, length: int) -> None:
+def _fill_potentials(chain: Chain, trellis: Trellis, length: int) -> None:
     """potentials[t, j] = exp(emissions[t, j]), up to a factor per token, which marginals do not depend on."""
     for t in range(length):
         top = load(trellis.emissions, t, 0)
@@ -118,9 +131,12 @@ def _product(vectors: Array, row: int, chain: Chain, is_forward: bool, block: in
         for other in range(0, chain.labels, LANES):
             total += load(vectors, row, other) * load(transposed, block, other)
         return splat(lane_sum(total)) * load(chain.first_lane, 0, 0)
-    for i in range(chain.labels):
-        total += splat(vectors[row, i]) * load(matrix, i, block)
-    return total
+    rest = splat(0.0)
+    for i in range(0, chain.labels, 4):
+        a, b, c, d = _four(vectors, row, i)
+        total += a * load(matrix, i, block) + b * load(matrix, i + 1, block)
+        rest += c * load(matrix, i + 2, block) + d * load(matrix, i + 3, block)
+    return total + rest
 
 
 @inlined
@@ -140,33 +156,31 @@ def _inverse_sum(matrix: Array, row: int) -> float:
 
 
 @compiled
-def forward(chain: Chain, trellis: Trellis, stop: int) -> None:
-    """For t < stop: alpha[t, j] = sum_i (alpha[t-1, i] factors[i, j]) potentials[t, j] scales[t]"""
-    alpha, potentials = trellis.alpha, trellis.potentials
-    for block in range(0, chain.labels, LANES):
-        store(alpha, 0, block, load(chain.factors, chain.labels, block) * load(potentials, 0, block))
-    for t in range(1, stop):
-        trellis.scales[t] = scale = _inverse_sum(alpha, t - 1)
-        for block in range(0, chain.labels, LANES):
-            reaching = _product(alpha, t - 1, chain, True, block)
-            store(alpha, t, block, reaching * (load(potentials, t, block) * splat(scale)))
+def sum_paths(chain: Chain, trellis: Trellis, length: int, first: int, stop: int) -> None:
+    """The forward and the backward pass. They take turns, as each alone would wait for its own last step.
 
-
-@compiled
-def backward(chain: Chain, trellis: Trellis, first: int, length: int) -> None:
-    """For t >= first: beta[t, i] = sum_j factors[i, j] potentials[t+1, j] beta[t+1, j], up to a factor per token.
-
+    For t < stop: alpha[t, j] = sum_i (alpha[t-1, i] factors[i, j]) potentials[t, j] scales[t]
+    For t >= first: beta[t, i] = sum_j factors[i, j] potentials[t+1, j] beta[t+1, j], up to a factor per token.
     Leaves potentials[t] * beta[t] in `best[t]` for t > first.
     """
-    beta, ahead = trellis.beta, trellis.best
+    alpha, beta, potentials, ahead = trellis.alpha, trellis.beta, trellis.potentials, trellis.best
+    _fill_potentials(chain, trellis, length)
     for block in range(0, chain.labels, LANES):
+        store(alpha, 0, block, load(chain.factors, chain.labels, block) * load(potentials, 0, block))
         store(beta, length - 1, block, load(chain.factors, chain.labels + 1, block))
-    for t in range(length - 1, first, -1):
-        for block in range(0, chain.labels, LANES):
-            store(ahead, t, block, load(trellis.potentials, t, block) * load(beta, t, block))
-        scale = splat(_inverse_sum(ahead, t))
-        for block in range(0, chain.labels, LANES):
-            store(beta, t - 1, block, _product(ahead, t, chain, False, block) * scale)
+    for t in range(1, max(stop, length - first)):
+        if t < stop:
+            trellis.scales[t] = scale = _inverse_sum(alpha, t - 1)
+            for block in range(0, chain.labels, LANES):
+                reaching = _product(alpha, t - 1, chain, True, block)
+                store(alpha, t, block, reaching * (load(potentials, t, block) * splat(scale)))
+        back = length - t
+        if back > first:
+            for block in range(0, chain.labels, LANES):
+                store(ahead, back, block, load(potentials, back, block) * load(beta, back, block))
+            scale = _inverse_sum(ahead, back)
+            for block in range(0, chain.labels, LANES):
+                store(beta, back - 1, block, _product(ahead, back, chain, False, block) * splat(scale))
 
 
 @compiled
@@ -175,8 +189,8 @@ def run_probability(
 ) -> float:
     """P(tokens first..last are one whole run of the k labels from `low` on).
 
-    Label low + j continues a run after low + i if joins[i, j], which is k by k. `forward` must have reached last + 1
-    and `backward` first. Overwrites the emissions.
+    Label low + j continues a run after low + i if joins[i, j], which is k by k. `sum_paths` must have covered
+    `first` and last + 1. Overwrites the emissions.
     """
     inside, probability = trellis.emissions, 0.0
     for t in range(first, min(last + 2, length)):
@@ -199,7 +213,7 @@ def normalise_locally(chain: Chain, trellis: Trellis, length: int) -> None:
 
     A step's normaliser depends on the label before it, so it is taken from that label's emission.
     """
-    fill_potentials(chain, trellis, length)
+    _fill_potentials(chain, trellis, length)
     for t in range(1, length):
         for block in range(0, chain.labels, LANES):
             store(trellis.beta, t, block, _product(trellis.potentials, t, chain, False, block))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..kernels.compiler import Array, compiled, kernel
 from ..kernels.lanes import LANES, aligned_zeros, load, splat, store
-from .chain import Chain, Trellis, backward, fill_potentials, forward, make_chain, make_trellis, row_dot
+from .chain import Chain, Trellis, make_chain, make_trellis, row_dot, sum_paths
 from .examples import Design, Examples, Learned, longest, row_count, transition_counts
 from .lbfgs import minimise
 from .maxent import observed_sums
@@ -71,9 +71,7 @@ def train_by_crfsuite(examples: Examples, label_count: int, l1: float, l2: float
 def gradient(chain: Chain, trellis: Trellis, gold: Array, transition_gradient: Array) -> None:
     """Of -log P(gold): expected counts less observed ones. That by the emissions replaces `trellis.emissions`."""
     length, labels, alpha, errors = len(gold), chain.labels, trellis.alpha, trellis.emissions
-    fill_potentials(chain, trellis, length)
-    forward(chain, trellis, length)
-    backward(chain, trellis, 0, length)
+    sum_paths(chain, trellis, length, 0, length)
     for t in range(length):
         norm = np.float32(1.0) / row_dot(alpha, trellis.beta, t)
         for block in range(0, labels, LANES):

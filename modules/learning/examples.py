@@ -6,7 +6,7 @@ import numpy as np
 
 from ..kernels.compiler import Array, compiled, kernel
 from ..kernels.lanes import LANES, aligned_zeros, load, padded, store
-from .dense import add_outer_product, add_product
+from .dense import add_outer_product, add_products
 
 
 class Examples(NamedTuple):
@@ -112,9 +112,10 @@ def sum_rows(
                     for block in range(0, weights.shape[1], LANES):
                         store(sums, seer, block, load(sums, seer, block) + load(weights, row + seer - t + reach, block))
     reach, dimensions = examples.vector_reach, vectors.shape[1]
-    for t in range(length if dimensions else 0):
-        for seer in range(max(t - reach, 0), min(t + reach + 1, length)):
-            add_product(vectors, words[t], weights, examples.sparse_rows + (seer - t + reach) * dimensions, sums, seer)
+    for offset in range(-reach, reach + 1):
+        if dimensions and abs(offset) < length:
+            seen, row = words[max(-offset, 0) : length - max(offset, 0)], (offset + reach) * dimensions
+            add_products(vectors, seen, weights, examples.sparse_rows + row, sums[max(offset, 0) :])
 
 
 @compiled

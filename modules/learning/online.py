@@ -110,10 +110,11 @@ def train_online(
                 total += tensor.values
         on_step(epoch + 1)
     weights, transitions, output = (total / (epochs - epochs // 2) for total in totals)
+    transitions = transitions[: labels + 2, :labels]
     if hidden:
         output[:-1] *= 1 - _HIDDEN_DROPOUT
-        return Learned(weights, transitions[:, :labels], output[:, :labels])
-    return Learned(weights[:, :labels], transitions[:, :labels])
+        return Learned(weights, transitions, output[:, :labels])
+    return Learned(weights[:, :labels], transitions)
 
 
 def _tensor(values: Array, waiting_rows: int) -> Tensor:
@@ -217,7 +218,8 @@ def _epoch(examples: Examples, order: Array, masks: Array, chain: Chain, trellis
                 for block in range(0, training.sums.shape[1], LANES):
                     mask = load(training.hidden_masks, masks[first + t], block)
                     store(training.sums, t, block, load(training.sums, t, block) + mask)
-            output_layer(training.sums, length, training.output.values, training.hidden, trellis.emissions)
+            positions = training.positions[:length]
+            output_layer(training.sums, positions, training.output.values, training.hidden, trellis.emissions)
         if training.is_perceptron:
             _perceptron_gradient(chain, trellis, gold, training.transitions.gradient)
         else:

@@ -8,10 +8,8 @@ from ...pipeline import Document
 from ..kernels.compiler import Array, compiled, kernel
 from ..labelling.labeller import TaggingKernel
 from ..labelling.scoring import Spans, Tagger, Workspace, score, sequence_stop
-from ..learning.chain import Chain, Trellis, backward, fill_potentials, forward, run_probability, viterbi
+from ..learning.chain import Chain, Trellis, run_probability, sum_paths, viterbi
 from .entities import add_entities
-
-_CONFIDENCES = [step / 10_000 for step in range(10_001)]
 
 
 def room_for_entities(doc: Document) -> Array:
@@ -26,7 +24,7 @@ def add_found(doc: Document, found: Array, types: tuple[str, ...], source: str) 
         starts, ends, confidences = by_type.get(number) or by_type.setdefault(number, ([], [], []))
         starts.append(start)
         ends.append(end)
-        confidences.append(_CONFIDENCES[confidence])
+        confidences.append(confidence / 10_000)
     for number, (starts, ends, confidences) in by_type.items():
         add_entities(doc, types[number], starts, ends, {"confidence": confidences, "source": [source] * len(starts)})
 
@@ -42,9 +40,7 @@ def _read_entities(chain: Chain, trellis: Trellis, joins: Array, starts: Array, 
         return 0
     while path[stop - 1] == outside:
         stop -= 1
-    fill_potentials(chain, trellis, length)
-    forward(chain, trellis, min(stop + 1, length))
-    backward(chain, trellis, first, length)
+    sum_paths(chain, trellis, length, first, min(stop + 1, length))
     count, prefixes = 0, len(joins)
     while first < stop:
         last = first

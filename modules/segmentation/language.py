@@ -34,8 +34,6 @@ WHOLE = 1 << 10
 EMOTICON = 1 << 11
 DOMAIN = 1 << 12
 ALWAYS_CAPITALISED = 1 << 13
-CUT_SHIFT = 16
-"""The bits from here on hold the length of a fused word's first token."""
 ANY_ABBREVIATION = TITLE | ABBREVIATION | FINAL_ABBREVIATION | NUMBER_ABBREVIATION
 
 # Where an ASCII character stays inside a token.
@@ -78,6 +76,8 @@ class Language(NamedTuple):
     classes: Array
     folds: Array
     lexicon: Array
+    fused: Array
+    """The length of a fused word's first token. Every word is looked up here, so the table is a small one."""
     links: Array
     attach_periods: bool
     ordinal_periods: bool
@@ -106,15 +106,14 @@ def load_language(language: str, abbreviations: tuple[str, ...] = ()) -> Languag
     for name, flags in _WORD_LISTS.items():
         for word in facts[name].split():
             entries[word.lower()] |= flags | (CAPITALISED if flags & ANY_ABBREVIATION and word[0].isupper() else 0)
-    for word in facts["fused"].split():
-        entries[word.replace("|", "")] |= word.index("|") << CUT_SHIFT
+    cuts = {word.replace("|", ""): word.index("|") for word in facts["fused"].split()}
     links = np.zeros(128, np.uint8)
     for name, flag in _CHARACTER_LISTS.items():
         links[[ord(character) for character in facts[name]]] |= flag
     classes, folds = characters()
-    lexicon = make_table(folded_keys(list(entries), folds), list(entries.values()), slots_per_entry=16)
-    switches = (facts[field.replace("_", "-")] for field in Language._fields[4:])
-    return Language(classes, folds, lexicon, links, *switches)
+    lexicon, fused = (make_table(folded_keys(list(own), folds), list(own.values()), 16) for own in (entries, cuts))
+    switches = (facts[field.replace("_", "-")] for field in Language._fields[5:])
+    return Language(classes, folds, lexicon, fused, links, *switches)
 
 
 @inlined

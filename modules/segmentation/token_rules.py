@@ -15,7 +15,6 @@ from .language import (
     BETWEEN_DIGITS,
     BETWEEN_LETTERS,
     CLITIC,
-    CUT_SHIFT,
     FINAL_ABBREVIATION,
     LETTER_TO_DIGIT,
     NUMBER_ABBREVIATION,
@@ -261,7 +260,7 @@ def find_tokens(codes: Array, cuts: Array, language: Language, starts: Array, en
                 end += 1
             elif not after & SPACE or first & DIGIT:
                 end = _token_end(text, start, end, language)
-            cut = look_up(language.lexicon, finish(state)) >> CUT_SHIFT
+            cut = look_up(language.fused, finish(state))
             if cut and end == word_end:
                 starts[count], ends[count] = start, start + cut
                 count, start = count + 1, start + cut

@@ -15,9 +15,7 @@ CASES = [(labels, length, seed) for labels, length in [(3, 1), (5, 5), (16, 2), 
 @kernel
 def decode(chain, trellis, length, joins, probabilities):
     inference.viterbi(chain, trellis, length)
-    inference.fill_potentials(chain, trellis, length)
-    inference.forward(chain, trellis, length)
-    inference.backward(chain, trellis, 0, length)
+    inference.sum_paths(chain, trellis, length, 0, length)
     for first in range(length):
         for last in range(first, length):
             probabilities[first, last] = inference.run_probability(chain, trellis, length, first, last, 0, joins)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from margent.modules.entities.alignment import align, at_level
 from margent.modules.entities.tags import Encoding, Labels, Mention, decode, encode
-from margent.modules.labelling import scoring
+from margent.modules.labelling import type_cache
 from margent.modules.learning import storage
 from margent.pipeline import Document, ModelError
 from margent.wrappers import Application
@@ -72,7 +72,7 @@ def test_the_same_seed_gives_the_same_model(corpus, tmp_path):
 
 
 def test_results_do_not_change_when_the_type_cache_starts_again(english, monkeypatch):
-    monkeypatch.setattr(scoring, "CACHE_BYTES", 0)
+    monkeypatch.setattr(type_cache, "CACHE_BYTES", 0)
     text = " ".join(f"Mr. Novak{n} met Ada Lovelace in Prague{n}." for n in range(9000))
 
     def result(app):
