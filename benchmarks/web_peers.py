@@ -1,4 +1,7 @@
-"""Other handlers on the same libraries and settings: python -m benchmarks.web_peers fastapi|gateway|spacy|MODEL.ner PORT"""
+"""Other handlers on the same libraries and settings.
+
+python -m benchmarks.web_peers fastapi|gateway|spacy|MODEL.ner PORT
+"""
 
 import sys
 from dataclasses import replace
