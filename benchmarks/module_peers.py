@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from margent.modules.formats import Options, make_format, to_spacy
-from margent.modules.formats.json_records import from_json
+from margent.modules.formats.common.json_records import from_json
 from margent.pipeline import GOLD, Document
 
 from .harness import SHARED, Job

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 
-from margent.modules.formats.tokens import segment
+from margent.modules.formats.common.tokens import segment
 from margent.pipeline import Document
 
 from .harness import SHARED, documents

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from margent.modules.formats import binary, read_documents
+from margent.modules.formats import read_documents
+from margent.modules.formats.own import binary
 from margent.modules.learning.storage import FORMAT_VERSION
 from margent.wrappers import Application
 from support import ROOT

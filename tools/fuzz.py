@@ -30,10 +30,11 @@ WITH_KERNELS = [
 """numba cannot compile instrumented code, so the fuzzer does not see which branches these take."""
 
 with atheris.instrument_imports(include=["margent"], exclude=WITH_KERNELS):
-    from margent.modules.formats import FORMATS, Options, binary, make_format
+    from margent.modules.formats import FORMATS, Options, make_format
     from margent.modules.formats.catalogue import read_upload
     from margent.modules.formats.destination import convert
-    from margent.modules.formats.output import Files
+    from margent.modules.formats.files.output import Files
+    from margent.modules.formats.own import binary
     from margent.modules.rules.gazetteer import Gazetteer
     from margent.modules.rules.jape import Jape
 

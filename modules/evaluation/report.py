@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 from typing import BinaryIO
 
-from ..formats.json_records import to_json
+from ..formats.common.json_records import to_json
 from ..formats.viewer.page import embedded, page_around
 from .mistakes import Findings, summary
 from .scoring import Evaluation

@@ -1,18 +1,23 @@
-"""Readers and writers. Each format is one file, imported when first used."""
+"""Readers and writers. `catalogue` names each format's file, which is imported when first used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .base import Format, Options
 from .catalogue import FORMATS, format_for_output, make_format, read_documents
-from .sources import Source
+from .files.sources import Source
 
 if TYPE_CHECKING:
     from .destination import write_documents
+    from .own.tables import entity_table
     from .spacy_doc import from_spacy, to_spacy
-    from .tables import entity_table
 
-_LAZY = {"write_documents": "destination", "from_spacy": "spacy_doc", "to_spacy": "spacy_doc", "entity_table": "tables"}
+_LAZY = {
+    "write_documents": "destination",
+    "from_spacy": "spacy_doc",
+    "to_spacy": "spacy_doc",
+    "entity_table": "own.tables",
+}
 
 __all__ = [
     "FORMATS",

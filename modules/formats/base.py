@@ -7,8 +7,8 @@ from itertools import chain, islice
 from typing import Any, BinaryIO, ClassVar, Literal
 
 from ...pipeline import Document
-from .output import Files, write_zip
-from .sources import MAX_UNPACKED, Source
+from .files.output import Files, write_zip
+from .files.sources import MAX_UNPACKED, Source
 
 Content = Literal["entity features", "document features", "relations", "tokens", "token features"]
 

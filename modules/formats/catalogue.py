@@ -11,9 +11,9 @@ from typing import Any, BinaryIO, NamedTuple
 from ...pipeline import Document, DocumentError, InputError, MargentError, OutputError
 from ...pipeline.errors import unknown
 from .base import Format, Options
-from .inputs import Opener, is_archive, open_files, open_members
-from .listing import Listing
-from .sources import COMPRESSIONS, Allowance, Source, check_encoding, metered
+from .files.inputs import Opener, is_archive, open_files, open_members
+from .files.listing import Listing
+from .files.sources import COMPRESSIONS, Allowance, Source, check_encoding, metered
 
 
 class Entry(NamedTuple):
@@ -34,33 +34,37 @@ class Entry(NamedTuple):
 
 # Where formats share an extension, the first that recognises the file reads it, or else the last.
 FORMATS = {
-    "binary": Entry("binary:Binary", ".margent *"),
-    "pdf": Entry("office:Pdf", ".pdf *", writes=False),
-    "docx": Entry("office:Docx", ".docx *", writes=False),
-    "brat": Entry("brat:Brat", ".ann .txt"),
-    "gate-xml": Entry("gate_xml:GateXml", ".xml .txt *"),
-    "xmi": Entry("uima:Xmi", ".xmi .xml .txt *"),
-    "html": Entry("html:Html", ".html .htm .xhtml .xml .txt *", writer="viewer.page:HtmlPage", output=".html .htm"),
-    "cnec-xml": Entry("cnec:CnecXml", ".xml .txt *"),
-    "inline-xml": Entry("inline_xml:InlineXml", ".xml .tei .txt *"),
-    "xml": Entry("inline_xml:InlineXml", "", writes=False),
+    "binary": Entry("own.binary:Binary", ".margent *"),
+    "pdf": Entry("texts.office:Pdf", ".pdf *", writes=False),
+    "docx": Entry("texts.office:Docx", ".docx *", writes=False),
+    "brat": Entry("editors.brat:Brat", ".ann .txt"),
+    "gate-xml": Entry("gate.gate_xml:GateXml", ".xml .txt *"),
+    "xmi": Entry("editors.uima:Xmi", ".xmi .xml .txt *"),
+    "html": Entry(
+        "texts.html:Html", ".html .htm .xhtml .xml .txt *", writer="viewer.page:HtmlPage", output=".html .htm"
+    ),
+    "cnec-xml": Entry("corpora.cnec:CnecXml", ".xml .txt *"),
+    "inline-xml": Entry("corpora.inline_xml:InlineXml", ".xml .tei .txt *"),
+    "xml": Entry("corpora.inline_xml:InlineXml", "", writes=False),
     "json": Entry("json_any:AnyJson", ".json .jsonl .ndjson .txt *", writes=False),
-    "jsonl": Entry("jsonl:Jsonl", "", output=".jsonl .ndjson .json"),
-    "label-studio": Entry("label_studio:LabelStudio", "", output=".json"),
-    "doccano": Entry("doccano:Doccano", "", output=".jsonl"),
-    "bdocjs": Entry("bdocjs:Bdocjs", ".bdocjs .bdocjson"),
-    "bdocym": Entry("bdocjs:BdocYaml", ".bdocym", writes=False),
-    "bdocmp": Entry("bdocjs:BdocMessagePack", ".bdocmp", writes=False),
-    "conllu": Entry("conllu:Conllu", ".conllu .conll .tsv .txt *"),
-    "conll": Entry("conll:Conll", ".conll .conllu .iob .iob2 .bio .tsv .txt *", output=".conll .iob .iob2 .bio"),
-    "csv": Entry("delimited:Delimited", ".csv .tsv .tab .txt *", writer="tables:Csv", output=".csv"),
-    "tsv": Entry("delimited:Delimited", "", writer="tables:Tsv", output=".tsv"),
+    "jsonl": Entry("own.jsonl:Jsonl", "", output=".jsonl .ndjson .json"),
+    "label-studio": Entry("editors.label_studio:LabelStudio", "", output=".json"),
+    "doccano": Entry("editors.doccano:Doccano", "", output=".jsonl"),
+    "bdocjs": Entry("gate.bdocjs:Bdocjs", ".bdocjs .bdocjson"),
+    "bdocym": Entry("gate.bdocjs:BdocYaml", ".bdocym", writes=False),
+    "bdocmp": Entry("gate.bdocjs:BdocMessagePack", ".bdocmp", writes=False),
+    "conllu": Entry("corpora.conllu:Conllu", ".conllu .conll .tsv .txt *"),
+    "conll": Entry(
+        "corpora.conll:Conll", ".conll .conllu .iob .iob2 .bio .tsv .txt *", output=".conll .iob .iob2 .bio"
+    ),
+    "csv": Entry("texts.delimited:Delimited", ".csv .tsv .tab .txt *", writer="own.tables:Csv", output=".csv"),
+    "tsv": Entry("texts.delimited:Delimited", "", writer="own.tables:Tsv", output=".tsv"),
     "entity-summary": Entry("..linking.summary:EntitySummary", "", reads=False, output=".csv"),
-    "parquet": Entry("tables:Parquet", ".parquet", reads=False),
-    "cnec": Entry("cnec:CnecBrackets", ".cnec .txt *"),
-    "text": Entry("text:Text", ".txt *", writes=False),
-    "paragraphs": Entry("text:Paragraphs", "", writes=False),
-    "lines": Entry("text:Lines", "", writes=False),
+    "parquet": Entry("own.tables:Parquet", ".parquet", reads=False),
+    "cnec": Entry("corpora.cnec:CnecBrackets", ".cnec .txt *"),
+    "text": Entry("texts.text:Text", ".txt *", writes=False),
+    "paragraphs": Entry("texts.text:Paragraphs", "", writes=False),
+    "lines": Entry("texts.text:Lines", "", writes=False),
 }
 _MAX_NESTING = 3
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)

@@ -10,7 +10,7 @@ from ...pipeline.errors import unknown
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format, Options
 from .catalogue import read_documents
-from .rows import MARKUP, plain_features, relations_of
+from .common.rows import MARKUP, plain_features, relations_of
 
 DEFAULT_SET = "default"
 _EARLIER = "Earlier"

@@ -13,8 +13,8 @@ from ...pipeline import Document, OutputError
 from .base import Format, Options, SingleDocumentFormat
 from .catalogue import extension_of, format_for_output, make_format
 from .corpus import count_losses, gather_entities
-from .output import FileNames, Inputs, replacing
-from .sources import COMPRESSIONS
+from .files.output import FileNames, Inputs, replacing
+from .files.sources import COMPRESSIONS
 
 _Create = Callable[[str], AbstractContextManager[Any]]
 

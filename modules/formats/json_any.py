@@ -4,13 +4,13 @@ import re
 
 from ...pipeline import Document
 from .base import Options
-from .bdocjs import Bdocjs
-from .doccano import Doccano
-from .json_records import TEXT_NAMES, JsonFormat, Record
-from .jsonl import Jsonl
-from .label_studio import LabelStudio
-from .sources import Source
-from .uima import UimaJson
+from .common.json_records import TEXT_NAMES, JsonFormat, Record
+from .editors.doccano import Doccano
+from .editors.label_studio import LabelStudio
+from .editors.uima import UimaJson
+from .files.sources import Source
+from .gate.bdocjs import Bdocjs
+from .own.jsonl import Jsonl
 
 _START = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _KNOWN_KEY = re.compile(rf'(?i)"({"|".join(TEXT_NAMES)}|annotation_sets|%FEATURE_STRUCTURES)"\s*:')

@@ -10,8 +10,8 @@ from zlib import crc32
 from ...pipeline import Document, InputError
 from .base import Format, Options
 from .catalogue import OnError, Reading
-from .inputs import open_files
-from .sources import HEAD_BYTES, MAX_BYTES, Source
+from .files.inputs import open_files
+from .files.sources import HEAD_BYTES, MAX_BYTES, Source
 
 BATCH_BYTES = 256 << 10
 _PIECE_COST = 200

@@ -8,7 +8,7 @@ from warnings import warn
 from ...pipeline import ABSENT, Document, DocumentError, Layer
 from ...pipeline.extras import import_extra
 from ..segmentation.token_features import TOKEN_FEATURES
-from .tokens import segment
+from .common.tokens import segment
 
 _ATTRIBUTES = {"lemma": "lemma_", "upos": "pos_", "xpos": "tag_", "deprel": "dep_"}
 

@@ -13,8 +13,8 @@ import msgspec
 import numpy as np
 
 from ...pipeline import MargentError, PipelineError
-from ..formats.sources import Source
-from ..formats.table_rows import find_header, table_rows
+from ..formats.files.sources import Source
+from ..formats.files.table_rows import find_header, table_rows
 from ..kernels.compiler import Array
 from ..learning.storage import load_model, save_model
 from ..rules.resources import open_resource

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
 from ...pipeline import ABSENT, Document
-from ..formats.json_records import Record, from_json, json_line
-from ..formats.tables import Csv
+from ..formats.common.json_records import Record, from_json, json_line
+from ..formats.own.tables import Csv
 from .clusters import Identity, cluster, identities
 from .kinds import name_layers
 

@@ -9,7 +9,7 @@ from unicodedata import normalize
 
 from ...pipeline import ABSENT, PipelineError
 from ...pipeline.errors import unknown
-from ..formats.table_rows import find_header, table_rows
+from ..formats.files.table_rows import find_header, table_rows
 from .resources import open_resource, read_resource
 
 _NAME_COLUMNS = ("name", "entry", "term", "text", "phrase")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from ...pipeline import PipelineError
-from ..formats.sources import Source
+from ..formats.files.sources import Source
 
 REGEX_SECONDS = 2
 """How long a user's regular expression may take on one value."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..formats.sources import Allowance, Source
+from ..formats.files.sources import Allowance, Source
 from ..kernels.compiler import Array
 
 MAX_WORDS = 500_000

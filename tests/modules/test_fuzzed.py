@@ -5,7 +5,7 @@ from zlib import crc32
 
 import pytest
 from margent.modules.formats import read_documents
-from margent.modules.formats.binary import MAGIC
+from margent.modules.formats.own.binary import MAGIC
 from margent.modules.rules.gazetteer import Gazetteer
 from margent.modules.rules.jape import Jape
 from margent.pipeline import InputError, PipelineError

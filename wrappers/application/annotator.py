@@ -6,8 +6,8 @@ from typing import Any
 
 from ... import pipelines_xml
 from ...modules import BUILT_IN
-from ...modules.formats.blocks import remove_entities_across_blocks
-from ...modules.formats.rows import MARKUP
+from ...modules.formats.common.blocks import remove_entities_across_blocks
+from ...modules.formats.common.rows import MARKUP
 from ...pipeline import Document, Pipeline
 from ...pipeline.loading import Models, load_pipeline
 from ...pipeline.pipeline import Profile

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...modules.formats import Options, make_format
-from ...modules.formats.listing import Listing
+from ...modules.formats.files.listing import Listing
 from ...pipeline import Document
 from ...pipeline.module import Progress
 from ...pipeline.parameters import split_list
@@ -123,7 +123,7 @@ class Application(Annotator):
         write the scores and every mistake to.
         """
         from ...modules.evaluation.report import write_report
-        from ...modules.formats.output import replacing
+        from ...modules.formats.files.output import replacing
         from .evaluating import Examiner
         from .pools import open_workers
 

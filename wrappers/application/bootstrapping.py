@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...modules.formats.table_rows import find_header, table_rows
+from ...modules.formats.files.table_rows import find_header, table_rows
 from ...modules.ner.self_training import (
     KnownNames,
     Name,

@@ -11,10 +11,10 @@ from typing import BinaryIO
 
 from ...modules.formats import Format, destination, format_for_output
 from ...modules.formats.destination import Part
-from ...modules.formats.listing import Listing, with_siblings
-from ...modules.formats.output import Inputs
+from ...modules.formats.files.listing import Listing, with_siblings
+from ...modules.formats.files.output import Inputs
+from ...modules.formats.files.sources import check_encoding
 from ...modules.formats.pieces import Cutting, Item
-from ...modules.formats.sources import check_encoding
 from ...pipeline import Document, InputError, Module, OutputError, Pipeline
 from ...pipeline.module import Progress
 from ...pipeline.pipeline import Profile

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from zlib import crc32
 
+from ...modules.formats.common.json_records import from_json, json_line
 from ...modules.formats.destination import Part
-from ...modules.formats.json_records import from_json, json_line
-from ...modules.formats.output import Files
+from ...modules.formats.files.output import Files
 from ...pipeline import OutputError
 from ...pipeline.pipeline import Profile
 

@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from ...modules.formats import FORMATS, Options, read_documents
-from ...modules.formats.listing import STANDARD_INPUT
-from ...modules.formats.sources import MAX_UNPACKED
+from ...modules.formats.files.listing import STANDARD_INPUT
+from ...modules.formats.files.sources import MAX_UNPACKED
 from ...pipeline import Document, InputError, MargentError
 from ...pipeline.loading import Models
 from ...pipeline.parameters import split_list

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ...modules.formats.corpus import read_corpus
-from ...modules.formats.listing import input_files, with_siblings
-from ...modules.formats.output import Inputs, replacing
+from ...modules.formats.files.listing import input_files, with_siblings
+from ...modules.formats.files.output import Inputs, replacing
 from .arguments import (
     MAX_UNPACKED_MIB,
     ClusterAddress,

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ...modules.formats import make_format
-from ...modules.formats.listing import STANDARD_INPUT, Listing
+from ...modules.formats.files.listing import STANDARD_INPUT, Listing
 from ...pipeline import Document
 from ...pipeline.parameters import split_list
 from ...pipeline.pipeline import Profile

@@ -11,9 +11,9 @@ import numpy as np
 import typer
 
 from ...modules.formats import Options, read_documents
-from ...modules.formats.listing import input_files
-from ...modules.formats.output import replacing
-from ...modules.formats.sources import HEAD_BYTES
+from ...modules.formats.files.listing import input_files
+from ...modules.formats.files.output import replacing
+from ...modules.formats.files.sources import HEAD_BYTES
 from ...pipeline import Document, MargentError, Pipeline
 from ...pipeline.errors import unknown
 from ...pipeline.extras import import_extra

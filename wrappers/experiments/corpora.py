@@ -9,7 +9,7 @@ from ...modules.entities.labels import relabel_gold
 from ...modules.evaluation.excerpts import fold
 from ...modules.formats import Options
 from ...modules.formats.corpus import read_corpus
-from ...modules.formats.listing import input_files, with_siblings
+from ...modules.formats.files.listing import input_files, with_siblings
 from ...pipeline import InputError
 from ...pipeline.fingerprint import file_fingerprint, fingerprint
 from .plan import PARTS, Corpus

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...modules.formats.output import replacing
+from ...modules.formats.files.output import replacing
 from . import plot, tables
 from .outcomes import Findings
 

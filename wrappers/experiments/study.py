@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ... import modules, pipeline
-from ...modules.formats.output import replacing
+from ...modules.formats.files.output import replacing
 from ...pipeline import MargentError, Module, Pipeline, PipelineError
 from ...pipeline.errors import unknown
 from ...pipeline.fingerprint import file_fingerprint, fingerprint, steps_fingerprint

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from ...modules.evaluation.tables import Table, aligned
-from ...modules.formats.tables import inert
+from ...modules.formats.own.tables import inert
 from .outcomes import Column, Findings, Outcome
 from .plan import OVERALL, Published
 

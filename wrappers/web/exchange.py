@@ -10,7 +10,7 @@ import msgspec
 from python_multipart.multipart import Field, File, FormParser, parse_options_header
 from starlette.types import Scope
 
-from ...modules.formats.json_records import json_line
+from ...modules.formats.common.json_records import json_line
 
 Shape = TypeVar("Shape")
 Headers = dict[bytes, bytes]

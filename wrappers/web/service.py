@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ...modules.formats import Options
 from ...modules.formats.catalogue import read_upload
-from ...modules.formats.sources import TooLarge
+from ...modules.formats.files.sources import TooLarge
 from ...pipeline import Document, DocumentError, InputError, MargentError, Module, PipelineError
 from ...pipeline.errors import unknown
 from ..application import Application

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from ....pipeline import ABSENT, Document
 from ...entities.labels import canonical
 from ..base import Format, Options
-from ..json_records import to_json
+from ..common.json_records import to_json
 
 
 class HtmlPage(Format):

@@ -97,7 +97,7 @@ def test_failures_are_named_and_the_rest_is_done(pipeline, write, tmp_path):
 
 
 def test_a_fault_in_a_reader_fails_only_its_file(pipeline, write, tmp_path, monkeypatch):
-    monkeypatch.setattr("margent.modules.formats.html.html_document", lambda *_: 1 / 0)
+    monkeypatch.setattr("margent.modules.formats.texts.html.html_document", lambda *_: 1 / 0)
     inputs, failures = [write("a.html", "<p>1</p>"), write("b.txt", "2")], []
     assert Application.load(pipeline).run(inputs, tmp_path / "out.jsonl", on_failure=failures.append).documents == 1
     assert failures == [f"{inputs[0]}: reading failed: ZeroDivisionError: division by zero"]

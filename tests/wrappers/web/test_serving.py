@@ -8,7 +8,7 @@ import schemathesis
 import uvicorn
 from fastapi import FastAPI
 from hypothesis import HealthCheck, given, settings, strategies
-from margent.modules.formats.jsonl import entity_records
+from margent.modules.formats.own.jsonl import entity_records
 from margent.pipeline import PipelineError
 from margent.wrappers.web import create_app
 from prometheus_client.parser import text_string_to_metric_families

@@ -1,0 +1,1 @@
+"""The formats of annotation tools: brat, doccano, Label Studio and INCEpTION."""

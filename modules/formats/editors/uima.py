@@ -1,0 +1,167 @@
+"""UIMA's CAS. XMI is written with the DKPro types that INCEpTION uses; XMI and JSON are read whatever their types.
+
+Reading needs no type system, which seldom comes with the file, so the features of an XMI file stay strings.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from msgspec import Struct, convert, field
+
+from ....pipeline import Document, DocumentError
+from ....pipeline.extras import import_extra
+from ....pipeline.safe_xml import Element
+from ..base import Format, SingleDocumentFormat
+from ..common.json_records import JsonFormat, Record, as_text
+from ..common.offsets import Utf16
+from ..common.rows import Row, add_gold, add_rows
+from ..common.tokens import segment
+from ..common.xml_text import FORBIDDEN, local_name, parse, root_name, xml_in_utf8
+from ..files.output import Files
+from ..files.sources import Source
+
+_DKPRO = "de.tudarmstadt.ukp.dkpro.core.api"
+_METADATA = ("DocumentAnnotation", "DocumentMetaData")
+_PLACE = ("sofa", "begin", "end")
+_TOKEN_PARTS = {"lemma": ("lemma", "value"), "pos": ("xpos", "PosValue"), "stem": ("stem", "value")}
+"""A token's references: the feature that each becomes, and the target's feature that holds the value."""
+_Structures = dict[str, tuple[str, dict[str, Any]]]
+"""By id: the short name of the type, and the features."""
+
+
+class Xmi(SingleDocumentFormat):
+    media_type = "application/xml"
+    holds = ("tokens", "token features", "entity features")
+
+    def recognises(self, source: Source) -> bool:
+        return root_name(source) == "XMI"
+
+    def read(self, source: Source) -> Iterator[Document]:
+        root = parse(xml_in_utf8(source), source)
+        if local_name(root.tag) != "XMI":
+            raise source.error(f"this is not UIMA XMI: its root is <{local_name(root.tag)}>", root.sourceline)
+        structures = {}
+        for element in root:
+            id = element.get("{http://www.omg.org/XMI}id")
+            if id is not None:
+                structures[id] = local_name(element.tag), _xmi_features(element)
+        yield _document(structures, source.name, self)
+
+    def encode(self, doc: Document) -> Files:
+        cassis = import_extra("cassis", "dkpro-cassis", "Writing UIMA XMI")
+        segment(doc, self.options.language)
+        types = _dkpro_types()
+        cas = cassis.Cas(types)
+        cas.sofa_string, count = FORBIDDEN.subn(" ", doc.text)
+        cas.sofa_mime = "text/plain"
+        self.note("control characters written as spaces", count)
+
+        def add(type: str, span: Any, **features: Any) -> Any:
+            values = {name: FORBIDDEN.sub(" ", as_text(value)) for name, value in features.items() if value is not None}
+            structure = types.get_type(f"{_DKPRO}.{type}")(begin=span.start, end=span.end, **values)
+            cas.add(structure)
+            return structure
+
+        for sentence in doc.layer("Sentence"):
+            add("segmentation.type.Sentence", sentence)
+        tokens = doc.layer("Token")
+        stored = [name for name in tokens.feature_names if name not in ("string", "length", "kind", "orth")]
+        for name in sorted(set(stored) - {"lemma", "stem", "xpos", "upos", "category"}):
+            self.note(f"tokens' feature '{name}' left out, in documents")
+        for token, features in zip(tokens, tokens.feature_dicts(stored), strict=True):
+            structure = add("segmentation.type.Token", token)
+            for name in ("lemma", "stem"):
+                if name in features:
+                    structure[name] = add(f"segmentation.type.{name.title()}", token, value=features[name])
+            if tag := features.get("xpos") or features.get("category") or features.get("upos"):
+                structure["pos"] = add("lexmorph.type.pos.POS", token, PosValue=tag, coarseValue=features.get("upos"))
+        for entity in doc.entities:
+            add("ner.type.NamedEntity", entity, value=entity.type, identifier=entity.features.get("link"))
+            for name in entity.features.keys() - {"link"}:
+                self.note(f"entities' feature '{name}' left out")
+        return Files(doc.name, {".xmi": cas.to_xmi().encode()})
+
+
+class _Cas(Struct):
+    structures: list[dict[str, Any]] | dict[str, dict[str, Any]] = field(name="%FEATURE_STRUCTURES")
+
+
+class UimaJson(JsonFormat):
+    title = "UIMA CAS"
+
+    def accepts(self, record: Record) -> bool:
+        return "%FEATURE_STRUCTURES" in record
+
+    def document(self, record: Record, name: str) -> Document:
+        found = convert(record, _Cas).structures
+        structures = {}
+        for id, own in found.items() if isinstance(found, dict) else ((own.get("%ID"), own) for own in found):
+            features = {key.lstrip("@#"): value for key, value in own.items() if not key.startswith("%")}
+            structures[str(id)] = str(own.get("%TYPE", "")).rpartition(".")[2], features
+        return _document(structures, name, self)
+
+
+@cache
+def _dkpro_types() -> Any:
+    return import_extra("cassis", "dkpro-cassis", "Writing UIMA XMI").load_dkpro_core_typesystem()
+
+
+def _xmi_features(element: Element) -> dict[str, Any]:
+    features: dict[str, Any] = {name: value for name, value in element.items() if not name.startswith("{")}
+    arrays: dict[str, list[str]] = {}
+    for item in element:
+        arrays.setdefault(local_name(item.tag), []).append(item.text or "")
+    return features | arrays
+
+
+def _document(structures: _Structures, name: str, reader: Format) -> Document:
+    """The initial view, or else the first that has a text."""
+    sofas = {id: features for id, (type, features) in structures.items() if type == "Sofa"}
+    sofa = min(
+        sofas, key=lambda id: ("sofaString" not in sofas[id], sofas[id].get("sofaID") != "_InitialView"), default=None
+    )
+    if sofa is None:
+        reader.note("documents that are empty as their CAS has no Sofa")
+        return Document("", name)
+    reader.note("further views of a CAS left out", len(sofas) - 1)
+    doc = Document(as_text(sofas[sofa].get("sofaString") or ""), name)
+    rows: dict[str, Row] = {}
+    for id, (type, features) in structures.items():
+        if str(features.get("sofa")) == sofa:
+            own = {key: value for key, value in features.items() if key not in _PLACE}
+            if type in _METADATA:
+                doc.features |= {key: value for key, value in own.items() if value != "x-unspecified"}
+                continue
+            try:
+                rows[id] = Row(type, int(features.get("begin", 0)), int(features.get("end", 0)), -1, own)
+            except (ValueError, TypeError):
+                raise DocumentError(f"the {type} with the id {id} has a begin or end that is no number") from None
+        elif "sofa" not in features and type not in ("Sofa", "NULL", "TagsetDescription", "TagDescription"):
+            reader.note("feature structures left out as they are no annotations")
+    Utf16(doc.text).to_code_points(list(rows.values()))
+    entities = []
+    for id, row in list(rows.items()):
+        features = row.features or {}
+        if row.type == "Token":
+            _fold_parts(features, rows)
+        elif row.type == "NamedEntity" or (row.type in ("Person", "Organization", "Location") and "value" in features):
+            row.type = as_text(features.pop("value", None) or row.type)
+            if "identifier" in features:
+                features["link"] = features.pop("identifier")
+            entities.append(rows.pop(id))
+    add_rows(doc, rows.values(), "")
+    if entities:
+        add_gold(doc, entities)
+    return doc
+
+
+def _fold_parts(token: dict[str, Any], rows: dict[str, Row]) -> None:
+    """DKPro keeps a token's lemma and tag in annotations of their own."""
+    for reference, (name, source) in _TOKEN_PARTS.items():
+        part = rows.get(str(token.get(reference)))
+        if part and part.features and source in part.features:
+            del rows[str(token.pop(reference))]
+            token[name] = part.features[source]
+            if "coarseValue" in part.features:
+                token["upos"] = part.features["coarseValue"]

@@ -1,0 +1,1 @@
+"""Finds, opens and decodes inputs, and writes outputs safely. It knows no format."""

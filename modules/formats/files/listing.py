@@ -1,0 +1,87 @@
+"""The files that a user's arguments stand for."""
+
+import os
+import re
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from ....pipeline import InputError
+
+STANDARD_INPUT = "-"
+
+_SETTINGS = re.compile(
+    r"(?i)(^|[/\\])((annotation|visual|tools|kb_shortcuts)\.conf|typesystem\.xml|thumbs\.db|desktop\.ini)$"
+)
+_OTHER_HALF = {".txt": ".ann", ".ann": ".txt"}
+
+
+class Listing:
+    """The files that hold documents, as they were at the start: output may go to an input's folder.
+
+    The names are kept compressed, at a few bytes each.
+    """
+
+    def __init__(self, inputs: Iterable[str | Path]) -> None:
+        given = [str(Path(name)) for name in inputs]
+        wanted = {*(documents_among(given) if len(given) > 1 else given)}
+        names = (own for name in given if name in wanted for own in _files_at(name, documents_among))
+        self._chunks, self._count = [], 0
+        while chunk := list(islice(names, 10_000)):
+            self._chunks.append(zlib.compress(os.fsencode("\0".join(chunk)), 1))
+            self._count += len(chunk)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for chunk in self._chunks for name in os.fsdecode(zlib.decompress(chunk)).split("\0"))
+
+
+def input_files(inputs: Iterable[str | Path]) -> list[Path]:
+    return [Path(own) for name in inputs for own in _files_at(str(Path(name)), list)]
+
+
+def with_siblings(files: Iterable[str | Path]) -> Iterator[str]:
+    """The files, and the other halves of brat's pairs."""
+    for file in files:
+        yield (name := str(file))
+        if name[-4:] in _OTHER_HALF:
+            yield name[:-4] + _OTHER_HALF[name[-4:]]
+
+
+def documents_among(names: Collection[str]) -> list[str]:
+    """Without tools' settings, and without each `.ann` that is read along with its `.txt`."""
+    texts = (
+        {name[:-4] + ".ann" for name in names if name.endswith(".txt")} if any(n[-4:] == ".ann" for n in names) else ()
+    )
+    return [name for name in names if name.endswith(".txt") or not (name in texts or _SETTINGS.search(name))]
+
+
+def _files_at(name: str, keep: Callable[[list[str]], list[str]]) -> Iterator[str]:
+    """Sorted, and without hidden files. Links to folders are not followed."""
+    if name == STANDARD_INPUT or not os.path.isdir(name):
+        if name != STANDARD_INPUT and not os.path.exists(name):
+            raise InputError("there is no such file or folder", name)
+        yield name
+        return
+    files, folders = [], set()
+    try:
+        with os.scandir(name) as entries:
+            for entry in entries:
+                if entry.name[0] == ".":
+                    continue
+                if entry.is_file():
+                    files.append(entry.name)
+                elif entry.is_dir(follow_symlinks=False):
+                    folders.add(entry.name)
+    except OSError as error:
+        raise InputError(error.strerror or str(error), name) from error
+    prefix = "" if name == "." else os.path.join(name, "")
+    for own in sorted([*keep(files), *folders]):
+        path = os.path.join(name, own) if own == STANDARD_INPUT else prefix + own
+        if own in folders:
+            yield from _files_at(path, keep)
+        else:
+            yield path

@@ -1,0 +1,1 @@
+"""The formats of GATE and gatenlp."""

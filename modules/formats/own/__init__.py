@@ -1,0 +1,1 @@
+"""Our own formats: the binary form, JSON Lines and tables of entities."""

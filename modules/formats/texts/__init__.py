@@ -1,0 +1,1 @@
+"""Sources of text: plain files, web pages, office files and tables."""
