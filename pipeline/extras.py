@@ -11,15 +11,15 @@ def import_extra(module: str, library: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise _missing(library, purpose) from None
+        raise missing_extra(library, purpose) from None
 
 
 def require_extra(module: str, library: str, purpose: str) -> None:
     """Fails before the work starts, without the time that importing takes."""
     if find_spec(module) is None:
-        raise _missing(library, purpose)
+        raise missing_extra(library, purpose)
 
 
-def _missing(library: str, purpose: str) -> MargentError:
+def missing_extra(library: str, purpose: str) -> MargentError:
     """The command names the libraries, since `margent[extra]` means nothing to pip outside a clone."""
     return MargentError(f"{purpose} needs a library that is not installed: pip install {library}")

@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import cache, lru_cache, partial
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from ...pipeline import Document, DocumentError, InputError, MargentError, OutputError
 from ...pipeline.errors import unknown
+from ...pipeline.extras import missing_extra
 from .base import Format, Options
 from .files.inputs import Opener, is_archive, open_files, open_members
 from .files.listing import Listing
@@ -26,6 +28,8 @@ class Entry(NamedTuple):
     """Where another class writes."""
     output: str | None = None
     """The extensions that ask for this writer, where that is not just the first of `extensions`."""
+    extra: tuple[str, str] | None = None
+    """The module that its reader imports and the library that has it, if the base install lacks them."""
 
     @property
     def output_extensions(self) -> list[str]:
@@ -35,8 +39,10 @@ class Entry(NamedTuple):
 # Where formats share an extension, the first that recognises the file reads it, or else the last.
 FORMATS = {
     "binary": Entry("own.binary:Binary", ".margent *"),
-    "pdf": Entry("texts.office:Pdf", ".pdf *", writes=False),
-    "docx": Entry("texts.office:Docx", ".docx *", writes=False),
+    "pdf": Entry("texts.office:Pdf", ".pdf *", writes=False, extra=("pypdfium2", "pypdfium2")),
+    "docx": Entry("texts.office:Docx", ".docx *", writes=False, extra=("docx", "python-docx")),
+    "xlsx": Entry("texts.workbook:Workbook", ".xlsx .xlsm", writes=False, extra=("openpyxl", "openpyxl")),
+    "mhtml": Entry("texts.html:Mhtml", ".mhtml .mht", writes=False),
     "brat": Entry("editors.brat:Brat", ".ann .txt"),
     "gate-xml": Entry("gate.gate_xml:GateXml", ".xml .txt *"),
     "xmi": Entry("editors.uima:Xmi", ".xmi .xml .txt *"),
@@ -51,8 +57,8 @@ FORMATS = {
     "label-studio": Entry("editors.label_studio:LabelStudio", "", output=".json"),
     "doccano": Entry("editors.doccano:Doccano", "", output=".jsonl"),
     "bdocjs": Entry("gate.bdocjs:Bdocjs", ".bdocjs .bdocjson"),
-    "bdocym": Entry("gate.bdocjs:BdocYaml", ".bdocym", writes=False),
-    "bdocmp": Entry("gate.bdocjs:BdocMessagePack", ".bdocmp", writes=False),
+    "bdocym": Entry("gate.bdocjs:BdocYaml", ".bdocym", writes=False, extra=("yaml", "PyYAML")),
+    "bdocmp": Entry("gate.bdocjs:BdocMessagePack", ".bdocmp", writes=False, extra=("msgpack", "msgpack")),
     "conllu": Entry("corpora.conllu:Conllu", ".conllu .conll .tsv .txt *"),
     "conll": Entry(
         "corpora.conll:Conll", ".conll .conllu .iob .iob2 .bio .tsv .txt *", output=".conll .iob .iob2 .bio"
@@ -104,6 +110,14 @@ def _readers_of(extension: str) -> list[str]:
     return [name for name, entry in FORMATS.items() if entry.reads and extension in entry.extensions.split()]
 
 
+def require_readers(files: Iterable[str], format: str | None) -> None:
+    """Fails at the start, and not file by file in a long run, if the names show that an extra is needed."""
+    extras = {own: entry.extra for entry in FORMATS.values() if entry.extra for own in entry.extensions.split()}
+    extensions = () if format else {name[name.rfind(".") :].lower() for name in files} & extras.keys()
+    if missing := {own: extras[own][1] for own in sorted(extensions) if find_spec(extras[own][0]) is None}:
+        raise missing_extra(" ".join(dict.fromkeys(missing.values())), f"Reading {' and '.join(missing)}")
+
+
 def read_documents(
     inputs: str | Path | Iterable[str | Path], format: str | None = None, options: Options | None = None
 ) -> Iterator[Document]:
@@ -117,6 +131,7 @@ def read_with_origins(
     """Each document with the name of its file. With `on_error`, a bad file among several does not stop the others."""
     check_encoding(options.encoding or "utf-8")
     files = inputs if isinstance(inputs, Listing) else Listing([inputs] if isinstance(inputs, str | Path) else inputs)
+    require_readers(files, format)
     reading = Reading(format, options, on_error)
     yield from reading.of(open_files(files, options), alone=len(files) == 1)
 

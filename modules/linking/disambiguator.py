@@ -28,7 +28,9 @@ class Disambiguator(Trainable):
     `link_candidates`, the runners-up with their scores. It uses `normal` and `chain` where mentions have them.
     """
 
-    entities: Annotated[Path | None, "CSV or JSON Lines with `id` and `name`. Without it, nothing is done."] = None
+    entities: Annotated[Path | None, "CSV, .xlsx or JSON Lines with a column `name`. Without it, nothing is done."] = (
+        None
+    )
     types: NameTypes = ()
     threshold: Annotated[float, "A link needs a score above this.", Range(0, 1)] = 0.5
     certain: Annotated[float, "The score from which a link is certain.", Range(0, 1)] = 0.9

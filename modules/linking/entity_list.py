@@ -6,6 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +17,7 @@ import numpy as np
 from ...pipeline import MargentError, PipelineError
 from ..formats.files.sources import Source
 from ..formats.files.table_rows import find_header, table_rows
+from ..formats.texts.workbook import is_workbook, sheets_of
 from ..kernels.compiler import Array
 from ..learning.storage import load_model, save_model
 from ..rules.resources import open_resource
@@ -26,6 +29,9 @@ CACHED_BYTES = 1 << 20
 """A shorter file is read anew each time, as that is as quick."""
 
 _ALIAS_COLUMN = re.compile(r"(alias(es)?|synonyms?|other[ _]names?)[ _-]*\d*")
+_BEARER = "account|business|client|company|customer|entity|organi[sz]ation|person|supplier|vendor"
+_NAME_COLUMNS = ("name", f"({_BEARER}|full|legal)[ _-]?name", f"{_BEARER}|název|jméno|firma|nombre|naam")
+"""The best first."""
 _SEPARATORS = re.compile(r"[|;\r\n]")
 
 
@@ -124,22 +130,22 @@ def _save(made: EntityList, file: Path, digest: str) -> None:
     letters, words, heads = made.names
     arrays |= made.postings._asdict() | {"letters": letters, "words": words.view("u1"), "heads": heads.view("u1")}
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
-    partial = file.with_suffix(f".{os.urandom(6).hex()}.partial")
+    draft = file.with_suffix(f".{os.urandom(6).hex()}.partial")
     try:
-        partial.touch(0o600)
-        save_model(partial, "entity list", {"digest": digest, "types": made.types, "columns": made.columns}, arrays)
-        partial.replace(file)
+        draft.touch(0o600)
+        save_model(draft, "entity list", {"digest": digest, "types": made.types, "columns": made.columns}, arrays)
+        draft.replace(file)
     finally:
-        partial.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def read_entities(file: Path, encoding: str | None = None) -> Iterable[Entity]:
     """Rows that share an id are one entity: the later names are its aliases."""
     entities: dict[str, Entity] = {}
     with open_resource(file, encoding) as source:
-        if source.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            raise PipelineError("this is a workbook; save the sheet as CSV", file)
-        for line, entity in _json_rows(source) if source.head_text().lstrip().startswith("{") else _csv_rows(source):
+        for line, entity in _rows(source):
+            if not (entity.id or entity.name or entity.aliases):  # Such as a row of totals.
+                continue
             if not (entity.id and entity.name):
                 raise PipelineError(f"this row has no {'name' if entity.id else 'id'}", file, line)
             if (first := entities.setdefault(entity.id, entity)) is not entity:
@@ -162,10 +168,11 @@ class _Columns(NamedTuple):
     @classmethod
     def of(cls, headings: Mapping[Any, str]) -> "_Columns":
         plain = {key: heading.strip().lower() for key, heading in headings.items()}
-        id, name, type = (next((key for key in plain if plain[key] == use), None) for use in ("id", "name", "type"))
+        id, type = (next((key for key in plain if plain[key] == use), None) for use in ("id", "type"))
+        name = next((key for use in _NAME_COLUMNS for key in plain if re.fullmatch(use, plain[key])), None)
         aliases = [key for key in plain if _ALIAS_COLUMN.fullmatch(plain[key])]
         others = {key: headings[key] for key in plain if plain[key] and key not in (id, name, type, *aliases)}
-        return cls(id, name, type, aliases, others)
+        return cls(name if id is None else id, name, type, aliases, others)
 
     def entity(self, cells: Mapping[Any, Any]) -> Entity:
         id, name, type = _text(cells.get(self.id)), _text(cells.get(self.name)), _text(cells.get(self.type))
@@ -183,18 +190,28 @@ def _text(cell: Any) -> str:
     return "" if cell is None else str(cell).strip()
 
 
-def _csv_rows(source: Source) -> Iterator[tuple[int, Entity]]:
-    def name_cell(row: list[str]) -> str | None:
-        columns = _Columns.of(dict(enumerate(row)))
-        return None if None in (columns.id, columns.name) else row[columns.name]
+def _rows(source: Source) -> Iterator[tuple[int, Entity]]:
+    if is_workbook(source):
+        return _table_rows(list(sheets_of(source)) or [Source(source.name, b"")])
+    if source.head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise PipelineError("this workbook is in another format; save the sheet as CSV or .xlsx", source.name)
+    return _json_rows(source) if source.head_text().lstrip().startswith("{") else _table_rows([source])
 
-    if (header := find_header(source, name_cell)) is None:
-        first = source.head_text().strip().splitlines()[:1] or [""]
-        raise PipelineError(
-            f"the list needs the columns 'id' and 'name', but starts {first[0][:200]!r}", source.name, 1
-        )
-    columns = _Columns.of(dict(enumerate(header.names)))
-    return ((line, columns.entity(dict(enumerate(row)))) for line, row in table_rows(source, header))
+
+def _table_rows(tables: Sequence[Source]) -> Iterator[tuple[int, Entity]]:
+    """Of the first table with names. A title above the header may read like one, so a row with `id` is sought first."""
+
+    def name_cell(needs_id: bool, row: list[str]) -> str | None:
+        columns = _Columns.of(dict(enumerate(row)))
+        return None if columns.name is None or (needs_id and columns.id == columns.name) else row[columns.name]
+
+    for table, needs_id in product(tables, (True, False)):
+        if header := find_header(table, partial(name_cell, needs_id)):
+            columns = _Columns.of(dict(enumerate(header.names)))
+            return ((line, columns.entity(dict(enumerate(row)))) for line, row in table_rows(table, header))
+    first = tables[0].head_text().strip().splitlines()[:1] or [""]
+    cause = f"the list needs a header that calls its column of names 'name', but starts {first[0][:200]!r}"
+    raise PipelineError(cause, tables[0].name, 1)
 
 
 def _json_rows(source: Source) -> Iterator[tuple[int, Entity]]:

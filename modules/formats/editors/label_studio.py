@@ -28,6 +28,7 @@ class _Region(Struct):
 
 class _Result(Struct):
     type: str = ""
+    origin: str = ""
     id: str | int | None = None
     value: _Region | None = None
     score: float | None = None
@@ -51,11 +52,17 @@ class LabelStudio(JsonFormat):
 
     def accepts(self, record: Record) -> bool:
         data = record.get("data")
+        if data is None:
+            return _is_minimal(record)
         if not isinstance(data, dict):
             return False
         return any(key in record for key in _PASSES) or text_key(record, self.options.text_column) is None
 
     def document(self, record: Record, name: str) -> Document | None:
+        if _is_minimal(record):
+            keys = [key for key, value in record.items() if _holds_spans(value)]
+            result = [{"value": value, "origin": "manual"} for key in keys for value in record.pop(key)]
+            record = {"data": record, "annotations": [{"result": result}]}
         data = convert(record.get("data", {}), dict[str, Any])
         strings = [key for key, value in data.items() if isinstance(value, str)]
         if text_key(data, self.options.text_column) is None and len(strings) == 1 and not self.options.text_column:
@@ -79,7 +86,8 @@ class LabelStudio(JsonFormat):
     def _results(self, record: Record) -> list[_Result] | None:
         """Of the pass marked as ground truth, or else the first. None if nobody has labelled the task."""
         for key in _PASSES:
-            if passes := [each for each in convert(record.get(key) or [], list[_Pass]) if not each.was_cancelled]:
+            listed = convert(record.get(key) or [], list[_Pass | int])  # An export holds only the ids of predictions.
+            if passes := [each for each in listed if isinstance(each, _Pass) and not each.was_cancelled]:
                 self.note("passes left out as they are by a second annotator", len(passes) - 1)
                 self.note("tasks read from predictions, as they have no annotations", key == "predictions")
                 return max(passes, key=lambda each: each.ground_truth).result
@@ -102,6 +110,13 @@ class LabelStudio(JsonFormat):
                 quotes.append(region.text if isinstance(region.text, str) else None)
         if not is_html and (wrong := settle_offsets(doc.text, rows, quotes, self)):
             raise DocumentError(f"the {wrong.type} at {wrong.start}..{wrong.end} does not cover the text it quotes")
+        if any(result.origin for result, _ in regions):  # Made in the editor, where a drag often takes a space along.
+            for row in rows:
+                text = doc.text[row.start : row.end]
+                if text != (bare := text.strip()) and bare:
+                    row.start += text.index(bare)
+                    row.end = row.start + len(bare)
+                    self.note("entities that lost the white space at their edges")
         add_gold(doc, rows)
         links = [r for r in results if r.type == "relation" and r.from_id in ids and r.to_id in ids]
         for link in links:
@@ -141,6 +156,22 @@ class LabelStudio(JsonFormat):
             stream.write(before + part)
             before = b",\n"
         stream.write(b"[]\n" if before == b"[\n" else b"\n]\n")
+
+
+def _is_minimal(record: Record) -> bool:
+    """Whether it is from the export JSON-MIN."""
+    own = (record.get(key) for key in ("label", "entities"))
+    is_other = any(value is not None and not _holds_spans(value) for value in own)
+    return "annotation_id" in record and "annotator" in record and "data" not in record and not is_other
+
+
+def _holds_spans(value: Any) -> bool:
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and isinstance(value[0], dict)
+        and {"start", "labels"} <= value[0].keys()
+    )
 
 
 def _labels(region: _Region) -> list[str]:

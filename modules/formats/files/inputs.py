@@ -12,7 +12,7 @@ from typing import Any
 
 from ....pipeline import InputError
 from ..base import Options
-from .listing import STANDARD_INPUT, documents_among
+from .listing import STANDARD_INPUT, documents_among, without_page_folders
 from .sources import HEAD_BYTES, MAX_UNPACKED, Allowance, Source
 
 Opener = Callable[[], Any]
@@ -47,7 +47,9 @@ def open_members(archive: Source, in_memory: bool) -> Iterator[Opener]:
             copy.seek(0)
             is_zip = archive.suffix == ".zip" or archive.head.startswith(b"PK")
             members = _zip_members(archive, copy) if is_zip else _tar_members(archive, copy)
-        for name in documents_among(sorted(name for name in members if not _HIDDEN.search(name))):
+        folders = without_page_folders({name.rpartition("/")[0] for name in members}, members)
+        shown = (name for name in members if name.rpartition("/")[0] in folders and not _HIDDEN.search(name))
+        for name in documents_among(sorted(shown)):
             yield partial(_open_member, archive, members, name)
 
 

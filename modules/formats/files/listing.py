@@ -12,8 +12,10 @@ from ....pipeline import InputError
 STANDARD_INPUT = "-"
 
 _SETTINGS = re.compile(
-    r"(?i)(^|[/\\])((annotation|visual|tools|kb_shortcuts)\.conf|typesystem\.xml|thumbs\.db|desktop\.ini)$"
+    r"(?i)(^|[/\\])((annotation|visual|tools|kb_shortcuts)\.conf|typesystem\.xml|thumbs\.db|desktop\.ini|~\$[^/\\]*x)$"
 )
+_PAGE_FOLDER = re.compile(r"(.+)(?:_files|_soubory|_archivos|_bestanden|-Dateien)")
+"""Where a browser saves a page's pictures, styles and scripts, in the five bundled languages."""
 _OTHER_HALF = {".txt": ".ann", ".ann": ".txt"}
 
 
@@ -59,8 +61,13 @@ def documents_among(names: Collection[str]) -> list[str]:
     return [name for name in names if name.endswith(".txt") or not (name in texts or _SETTINGS.search(name))]
 
 
+def without_page_folders(folders: Iterable[str], files: Iterable[str]) -> set[str]:
+    pages = {name.rpartition(".")[0] for name in files if name.endswith((".html", ".htm"))}
+    return {name for name in folders if not ((match := _PAGE_FOLDER.fullmatch(name)) and match[1] in pages)}
+
+
 def _files_at(name: str, keep: Callable[[list[str]], list[str]]) -> Iterator[str]:
-    """Sorted, and without hidden files. Links to folders are not followed."""
+    """Sorted, and without hidden files and the folders of saved pages. Links to folders are not followed."""
     if name == STANDARD_INPUT or not os.path.isdir(name):
         if name != STANDARD_INPUT and not os.path.exists(name):
             raise InputError("there is no such file or folder", name)
@@ -78,6 +85,7 @@ def _files_at(name: str, keep: Callable[[list[str]], list[str]]) -> Iterator[str
                     folders.add(entry.name)
     except OSError as error:
         raise InputError(error.strerror or str(error), name) from error
+    folders = folders and without_page_folders(folders, files)
     prefix = "" if name == "." else os.path.join(name, "")
     for own in sorted([*keep(files), *folders]):
         path = os.path.join(name, own) if own == STANDARD_INPUT else prefix + own

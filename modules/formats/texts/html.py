@@ -22,6 +22,23 @@ class Html(Format):
         yield html_document(source.text(), source.name)
 
 
+class Mhtml(Format):
+    """A page that a browser saved as a single file."""
+
+    def read(self, source: Source) -> Iterator[Document]:
+        from email import message_from_bytes
+
+        page = next(
+            (own for own in message_from_bytes(source.bytes()).walk() if own.get_content_type() == "text/html"), None
+        )
+        if page is None:
+            raise source.error("it holds no web page")
+        content: Any = page.get_payload(decode=True)
+        yield html_document(
+            Source(source.name, content, source.encoding or page.get_content_charset()).text(), source.name
+        )
+
+
 def html_document(html: str, name: str) -> Document:
     from selectolax.lexbor import LexborHTMLParser
 

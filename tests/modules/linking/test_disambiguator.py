@@ -152,7 +152,7 @@ def test_lists_as_people_save_them(write, name, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("code,title\n1,Acme\n", r"a.csv:1: the list needs the columns 'id' and 'name'"),
+        ("code,title\n1,Acme\n", r"a.csv:1: the list needs a header that calls its column of names 'name'"),
         ("id,name\n1,Acme\n,Beta\n", "a.csv:3: this row has no id"),
         ("id,name\n1,Acme, Inc.\n", "a.csv:2: this row has 3 cells"),
         ("id,name\n", "no entities"),
