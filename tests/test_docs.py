@@ -150,3 +150,11 @@ def test_init_overwrites_nothing(tmp_path):
     with pytest.raises(Exception, match="exists already"):
         margent("init", tmp_path)
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("products.csv", "mine")]
+
+
+def test_a_model_trained_on_corrections_links_to_a_list(write, tmp_path):
+    example = ROOT / "examples/correcting"
+    margent("train", example, example / "corrected.json", "-o", tmp_path / "model")
+    ships = write("ships.csv", "id,name\nS1,Fulmar\n")
+    printed = margent("run", tmp_path / "model", "--text", "The Fulmar left Aberdeen.", "--set", f"entities={ships}")
+    assert '"link":"S1"' in printed

@@ -1,6 +1,7 @@
 <!-- A recogniser that sees the guesses of `english`, so it only has to learn where your corrections differ. -->
 <pipeline name="corrected">
-  <include pipeline="english"/>
+  <param name="entities" value=""/>
+  <include pipeline="english" entities=""/>
   <rename to-set="guesses"/>
   <sequence-ner epochs="24">
     <features window="2">
@@ -13,4 +14,7 @@
     </features>
   </sequence-ner>
   <delete set="guesses" types="*"/>
+  <normalizer language="en"/>
+  <coreference/>
+  <disambiguator entities="${entities}"/>
 </pipeline>

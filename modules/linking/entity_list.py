@@ -207,6 +207,8 @@ def _table_rows(tables: Sequence[Source]) -> Iterator[tuple[int, Entity]]:
 
     for table, needs_id in product(tables, (True, False)):
         if header := find_header(table, partial(name_cell, needs_id)):
+            if len(header.names) == 1:  # A comma in a name is then not quoted where the separator would be `;`.
+                header = header._replace(delimiter="\t")
             columns = _Columns.of(dict(enumerate(header.names)))
             return ((line, columns.entity(dict(enumerate(row)))) for line, row in table_rows(table, header))
     first = tables[0].head_text().strip().splitlines()[:1] or [""]

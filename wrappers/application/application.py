@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...modules.formats import Options, make_format
+from ...modules.formats.catalogue import require_readers
 from ...modules.formats.files.listing import Listing
 from ...pipeline import Document
 from ...pipeline.module import Progress
@@ -69,6 +70,7 @@ class Application(Annotator):
         from .pools import open_workers
 
         files = Listing([inputs] if isinstance(inputs, str | Path) else inputs)
+        require_readers(files, input_format)
         format = output_format_of(output, output_format)
         writer = make_format(format, options or Options(), writing=True)
         report = on_failure or logging.getLogger("margent").error

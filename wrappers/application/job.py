@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ...modules.formats import Format, destination, format_for_output
-from ...modules.formats.catalogue import require_readers
 from ...modules.formats.destination import Part
 from ...modules.formats.files.listing import Listing, with_siblings
 from ...modules.formats.files.output import Inputs
@@ -60,7 +59,6 @@ class Job:
     def run(self, output: str | Path | BinaryIO, workers: Workers, resume: bool = False) -> Summary:
         self.app.pipeline.require_trained()
         self._check_types()
-        require_readers(self.files, self.input_format)
         check_encoding(self.writer.options.encoding or "utf-8")
         self._summary = Summary(
             notes=self.writer.options.notes, profile=Profile(self.app.pipeline) if self.profile else None

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ...modules.formats import make_format
+from ...modules.formats.catalogue import require_readers
 from ...modules.formats.files.listing import STANDARD_INPUT, Listing
 from ...pipeline import Document
 from ...pipeline.parameters import split_list
@@ -59,6 +60,7 @@ def run(
     check_source(inputs or [], text)
     options = format_options(encoding, columns, text_column, max_unpacked=max_unpacked)
     files = Listing([] if text is not None else inputs or [STANDARD_INPUT])
+    require_readers(files, input_format)
     to_terminal = output in (None, STANDARD_INPUT) and sys.stdout.isatty()
     format = output_format_of(output, output_format)
     is_coloured = to_terminal and not (output or output_format)

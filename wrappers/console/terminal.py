@@ -55,7 +55,7 @@ def announce_compiling() -> None:
         def on_start(self, event: Any) -> None:
             if not self.has_spoken:
                 self.has_spoken = True
-                say("Compiling for this machine. This happens once and takes some seconds.")
+                say("Compiling for this machine. This happens once and can take half a minute.")
 
         def on_end(self, event: Any) -> None:
             pass

@@ -53,6 +53,8 @@ def test_a_far_off_cell_or_a_damaged_workbook_is_refused(workbook, write):
     ("content", "expected"),
     [
         ("Name\r\nAcme\r\n", ("Acme", "Acme")),
+        ("Name\nAcme, Inc.\n", ("Acme, Inc.", "Acme, Inc.")),
+        ('Name\n"Acme, Inc."\n', ("Acme, Inc.", "Acme, Inc.")),
         ("Phone number;Company\n1;Acme\n", ("Acme", "Acme")),
         ("Company,Contact name,Company_Name\n1,Jo,Acme\n", ("Acme", "Acme")),
         ("Company\nID,Company,Name\n7,Other,Acme\n", ("7", "Acme")),
