@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from ...pipeline import Document, DocumentError, InputError, MargentError, OutputError
 from ...pipeline.errors import unknown
-from ...pipeline.extras import missing_extra
+from ...pipeline.extras import missing_extra, require_extra
 from .base import Format, Options
 from .files.inputs import Opener, is_archive, open_files, open_members
 from .files.listing import Listing
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     output: str | None = None
     """The extensions that ask for this writer, where that is not just the first of `extensions`."""
     extra: tuple[str, str] | None = None
-    """The module that its reader imports and the library that has it, if the base install lacks them."""
+    """The module and the library, not in the base install, that its writer needs, or without a writer its reader."""
 
     @property
     def output_extensions(self) -> list[str]:
@@ -45,7 +45,7 @@ FORMATS = {
     "mhtml": Entry("texts.html:Mhtml", ".mhtml .mht", writes=False),
     "brat": Entry("editors.brat:Brat", ".ann .txt"),
     "gate-xml": Entry("gate.gate_xml:GateXml", ".xml .txt *"),
-    "xmi": Entry("editors.uima:Xmi", ".xmi .xml .txt *"),
+    "xmi": Entry("editors.uima:Xmi", ".xmi .xml .txt *", extra=("cassis", "dkpro-cassis")),
     "html": Entry(
         "texts.html:Html", ".html .htm .xhtml .xml .txt *", writer="viewer.page:HtmlPage", output=".html .htm"
     ),
@@ -85,6 +85,8 @@ def make_format(name: str, options: Options, writing: bool = False) -> Format:
         if entry:
             raise InputError(f"'{name}' can only be {'read' if writing else 'written'}; use: {', '.join(usable)}")
         raise (OutputError if writing else InputError)(unknown(f"{'out' if writing else 'in'}put format", name, usable))
+    if writing and entry.extra:
+        require_extra(*entry.extra, f"Writing {name}")
     return _format_class((writing and entry.writer) or entry.reference)(options)
 
 
@@ -112,7 +114,8 @@ def _readers_of(extension: str) -> list[str]:
 
 def require_readers(files: Iterable[str], format: str | None) -> None:
     """Fails at the start, and not file by file in a long run, if the names show that an extra is needed."""
-    extras = {own: entry.extra for entry in FORMATS.values() if entry.extra for own in entry.extensions.split()}
+    readers = (entry for entry in FORMATS.values() if not entry.writes)
+    extras = {own: entry.extra for entry in readers if entry.extra for own in entry.extensions.split()}
     extensions = () if format else {name[name.rfind(".") :].lower() for name in files} & extras.keys()
     if missing := {own: extras[own][1] for own in sorted(extensions) if find_spec(extras[own][0]) is None}:
         raise missing_extra(" ".join(dict.fromkeys(missing.values())), f"Reading {' and '.join(missing)}")

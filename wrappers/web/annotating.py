@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 import msgspec
 from msgspec import Meta, Struct
 
-from ...modules.formats import FORMATS, Options, make_format
+from ...modules.formats import FORMATS, Format, Options, make_format
 from ...modules.formats.catalogue import extension_of
 from ...modules.formats.corpus import count_losses
 from ...modules.formats.viewer.page import viewer_json
@@ -175,7 +175,7 @@ def _annotated(service: Service, served: Served, docs: list[Document], request: 
     docs = [service.annotate(served, doc) for doc in docs]
     if types := set(request.types):
         served.check_types(request.types, docs)
-        writer = make_format(request.format, Options(), writing=True) if request.format in _WRITERS else None
+        writer = _writer(request.format, Options()) if request.format in _WRITERS else None
         for doc in docs:
             keep_types(doc, types, writer)
     return docs
@@ -190,9 +190,16 @@ def _write(docs: list[Document], request: AnnotateRequest, options: Options) -> 
     return encoded(docs, request.format, options)
 
 
+def _writer(format: str, options: Options) -> Format:
+    try:
+        return make_format(format, options, writing=True)
+    except MargentError as error:  # It needs an extra.
+        raise Refusal(400, error.cause) from None
+
+
 def encoded(docs: list[Document], format: str, options: Options) -> Reply:
     """The bytes that the console would write."""
-    writer, stream = make_format(format, options, writing=True), BytesIO()
+    writer, stream = _writer(format, options), BytesIO()
     for doc in docs:
         count_losses(doc, writer, options.notes, with_segments=False)
     try:

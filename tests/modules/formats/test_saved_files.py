@@ -88,6 +88,12 @@ def test_a_missing_reader_stops_a_run_before_it_starts(english, write, tmp_path,
     assert not (failures or (tmp_path / "out.csv").exists())
 
 
+def test_so_does_a_missing_writer(english, write, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cassis", None)
+    with pytest.raises(MargentError, match="pip install dkpro-cassis"):
+        english.run(write("a.txt", "Ada"), tmp_path / "out.xmi")
+
+
 SPAN = {"start": 3, "end": 8, "text": " Ada ", "labels": ["Person"]}
 RESULT = {"id": "a", "from_name": "label", "to_name": "text", "type": "labels", "origin": "manual", "value": SPAN}
 

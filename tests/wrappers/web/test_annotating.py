@@ -112,6 +112,7 @@ AS_JSON = {"Content-Type": "application/json"}
         ({"json": {"text": "a", "texts": ["b"]}}, 400, "only one of"),
         ({"json": {"text": "a", "format": "conl"}}, 400, "did you mean 'conll'"),
         ({"json": {"text": "a", "pipeline": "marked", "types": ["Persn"]}}, 400, "did you mean 'Person'"),
+        ({"json": {"text": "a", "pipeline": "english", "types": ["person"]}}, 400, "did you mean 'Person'"),
         ({"json": {"text": "a", "pipeline": "crf"}}, 404, "unknown pipeline 'crf'"),
         ({"json": {"text": "a", "pipeline": "../english/pipeline.xml"}}, 404, "unknown pipeline"),
         ({"json": {"text": "a"}, "params": {"model": "x"}}, 400, "unknown parameter 'model'"),
