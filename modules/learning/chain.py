@@ -19,7 +19,7 @@ _LEAST_EMISSION = -25.0
 class Chain(NamedTuple):
     """With n labels, row i < n leads from label i, row n holds `start` and row n + 1 `stop`.
 
-    Rows are read four at a time, so one more follows. The padding of the other factor cancels those that are too many.
+    One more row follows, as `_product` reads them in fours. The zeros that pad its vector cancel the extra ones.
     """
 
     labels: int
@@ -32,7 +32,7 @@ class Chain(NamedTuple):
     to_last: Array
     """The last column of `scores`, as a row."""
     first_lane: Array
-    """A row of 1 and then zeros, and one of their logarithms."""
+    """1, then zeros."""
 
 
 class Trellis(NamedTuple):
@@ -52,8 +52,7 @@ def make_chain(transitions: Array) -> Chain:
     labels = transitions.shape[1]
     shape = (labels + 3, padded(labels))
     scores, factors, factors_back = (aligned_zeros(shape) for _ in range(3))
-    first_lane = np.where(np.arange(LANES) == 0, [[1], [0]], [[0], [-np.inf]]).astype(np.float32)
-    chain = Chain(labels, scores, factors, factors_back, aligned_zeros((1, shape[1])), first_lane)
+    chain = Chain(labels, scores, factors, factors_back, aligned_zeros((1, shape[1])), np.eye(1, LANES, dtype="f4"))
     chain.scores[:] = chain.to_last[:] = -np.inf
     chain.scores[:-1, :labels], chain.to_last[0, :labels] = transitions, transitions[:labels, -1]
     chain.factors[:] = np.exp(chain.scores)
@@ -64,12 +63,6 @@ def make_chain(transitions: Array) -> Chain:
 def make_trellis(length: int, labels: int) -> Trellis:
     matrices = (aligned_zeros((length, padded(labels))) for _ in range(5))
     return Trellis(*matrices, scales=np.zeros(length, np.float32), path=np.zeros(length, np.int32))
-
-
-@inlined
-def _four(matrix: Array, row: int, first: int) -> tuple[Array, Array, Array, Array]:
-    values = matrix[np.uint64(row), np.uint64(first) :]
-    return splat(values[0]), splat(values[1]), splat(values[2]), splat(values[3])
 
 
 @compiled
@@ -84,13 +77,10 @@ def viterbi(chain: Chain, trellis: Trellis, length: int) -> None:
             if block == labels - 1:
                 for other in range(0, labels, LANES):
                     top = maximum(load(best, t - 1, other) + load(chain.to_last, 0, other), top)
-                top = splat(lane_max(top)) + load(chain.first_lane, 1, 0)
+                top = splat(lane_max(top))
             else:
-                for i in range(0, labels, 4):
-                    a, b, c, d = _four(best, t - 1, i)
-                    a = maximum(a + load(scores, i, block), b + load(scores, i + 1, block))
-                    c = maximum(c + load(scores, i + 2, block), d + load(scores, i + 3, block))
-                    top = maximum(maximum(a, c), top)
+                for i in range(labels):
+                    top = maximum(splat(best[t - 1, i]) + load(scores, i, block), top)
             store(best, t, block, top + load(emissions, t, block))
     label = labels - 1
     for j in range(labels - 1):
@@ -133,9 +123,9 @@ def _product(vectors: Array, row: int, chain: Chain, is_forward: bool, block: in
         return splat(lane_sum(total)) * load(chain.first_lane, 0, 0)
     rest = splat(0.0)
     for i in range(0, chain.labels, 4):
-        a, b, c, d = _four(vectors, row, i)
-        total += a * load(matrix, i, block) + b * load(matrix, i + 1, block)
-        rest += c * load(matrix, i + 2, block) + d * load(matrix, i + 3, block)
+        four = vectors[np.uint64(row), np.uint64(i) :]
+        total += splat(four[0]) * load(matrix, i, block) + splat(four[1]) * load(matrix, i + 1, block)
+        rest += splat(four[2]) * load(matrix, i + 2, block) + splat(four[3]) * load(matrix, i + 3, block)
     return total + rest
 
 
