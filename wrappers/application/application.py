@@ -10,8 +10,8 @@ from ...modules.formats.catalogue import require_readers
 from ...modules.formats.files.listing import Listing
 from ...pipeline import Document
 from ...pipeline.module import Progress
-from ...pipeline.parameters import split_list
 from .annotator import REGISTRY, Annotator
+from .selection import split_types
 
 if TYPE_CHECKING:
     from ...modules.evaluation.evaluator import Evaluator
@@ -74,7 +74,7 @@ class Application(Annotator):
         format = output_format_of(output, output_format)
         writer = make_format(format, options or Options(), writing=True)
         report = on_failure or logging.getLogger("margent").error
-        wanted = tuple(split_list(types) if isinstance(types, str) else types)
+        wanted = split_types(types)
         job = Job(self, files, writer, format, input_format, on_failure=report, profile=profile, types=wanted)
         with open_workers(workers, cluster) as pool:
             return job.run(output, pool, resume)

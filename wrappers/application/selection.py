@@ -1,11 +1,17 @@
 """Narrows a document to the annotation types that the user asks for."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 from ...modules.formats import Format
 from ...pipeline import Document, InputError
 from ...pipeline.errors import unknown
+
+
+def split_types(texts: str | Iterable[str]) -> tuple[str, ...]:
+    """Only commas part them, as an editor's label may hold a space."""
+    joined = texts if isinstance(texts, str) else ",".join(texts)
+    return tuple(filter(None, map(str.strip, joined.split(","))))
 
 
 def check_types(types: Collection[str], known: Collection[str], may_be_others: bool) -> None:

@@ -9,10 +9,10 @@ from ...modules.formats import make_format
 from ...modules.formats.catalogue import require_readers
 from ...modules.formats.files.listing import STANDARD_INPUT, Listing
 from ...pipeline import Document
-from ...pipeline.parameters import split_list
 from ...pipeline.pipeline import Profile
 from ..application.job import Job, Summary, output_format_of
 from ..application.pools import open_workers
+from ..application.selection import split_types
 from .arguments import (
     MAX_UNPACKED_MIB,
     ClusterAddress,
@@ -67,7 +67,7 @@ def run(
     writer = Coloured(options, len(files) > 1) if is_coloured else make_format(format, options, writing=True)
     app, docs = load_application(pipeline, settings), [] if text is None else [Document(text)]
     target = sys.stdout.buffer if output is None or output == STANDARD_INPUT else output
-    wanted = tuple(split_list(" ".join(types or ())))
+    wanted = split_types(types or ())
     with open_workers(workers, cluster) as pool, progress_bar(text is None and not to_terminal) as progress:
         job = Job(app, files, writer, format, input_format, docs, _say_error, progress, profile, wanted)
         summary = job.run(target, pool, resume)

@@ -15,7 +15,7 @@ from ...modules.formats.viewer.page import viewer_json
 from ...pipeline import Document, MargentError
 from ...pipeline.errors import unknown
 from ...pipeline.parameters import split_list
-from ..application.selection import keep_types
+from ..application.selection import keep_types, split_types
 from .exchange import (
     JSON,
     MULTIPART,
@@ -156,7 +156,7 @@ def _parameters(fields: Iterable[tuple[str, str]], known: Iterable[str]) -> dict
             hint = "; JSON needs the header Content-Type: application/json" if name.startswith("{") else ""
             raise Refusal(400, unknown("parameter", name[:40], known) + hint)
         if name == "types":
-            given.setdefault(name, []).extend(filter(None, map(str.strip, value.split(","))))
+            given.setdefault(name, []).extend(split_types(value))
         elif name == "texts":
             given.setdefault(name, []).append(value)
         elif given.setdefault(name, value) != value:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ...pipeline import Document, DocumentError
+from ...pipeline.parameters import split_list
 from .exchange import JSON, PLAIN_TEXT, Call, Refusal, Reply, json_reply
 from .gateway import Endpoint
 from .openapi import TEXT, operation, schema
@@ -71,7 +72,7 @@ def process(service: Service, call: Call) -> Job:
     contents = list(_contents(request))
     service.check_amount(len(contents), sum(map(len, contents)))
     types = request.params.types if request.params else []
-    types = types.replace(",", " ").split() if isinstance(types, str) else types
+    types = split_list(types) if isinstance(types, str) else types
 
     def answer(text: ElgText) -> dict[str, Any]:
         if text.content is None:

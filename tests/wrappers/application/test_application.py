@@ -88,3 +88,10 @@ def test_training_never_overwrites_a_handwritten_pipeline(write, corpus, tmp_pat
 def test_an_untrained_pipeline_says_how_to_train_it():
     with pytest.raises(ModelError, match="margent train"):
         Application.load("crf").annotate("text")
+
+
+def test_run_writes_the_types_asked_for_even_with_a_space_in_their_name(write, tmp_path):
+    rules = '<regex type="Job title" pattern="judge"/><regex type="Other" pattern="The"/>'
+    app = Application.load(write("p.xml", f"<pipeline>{rules}</pipeline>"))
+    app.run(write("a.txt", "The judge"), tmp_path / "out.csv", types="Job title")
+    assert [line.split(",")[3] for line in (tmp_path / "out.csv").read_text().splitlines()] == ["type", "Job title"]
