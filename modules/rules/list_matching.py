@@ -33,13 +33,17 @@ _JAVA_SPACES = [
     0x205F,
     0x3000,
 ]
+_COMBINING_ACCENTS = slice(0x300, 0x370)
 _STROKED = dict(zip("łŁøØđĐħĦ", "lLoOdDhH", strict=True))
 _PLANE = 0x10000
+_LOW_BITS = 127
 
 
 class Matcher(NamedTuple):
     alphabet: Array
     """By code point: the character that it counts as, and _IN_WORD if no match may start or end beside it."""
+    openings: Array
+    """Whether an entry may start with two letters, by their lowest bits. It rules out most words at once."""
     table: Array
     group_bounds: Array
     meanings: Array
@@ -60,7 +64,7 @@ def make_alphabet(case_sensitive: bool, ignore_accents: bool, whole_words: bool,
                 letter = _STROKED.get(letter) or unicodedata.normalize("NFD", letter)[0]
             alphabet[code] = ord(letter if case_sensitive or len(letter.upper()) > 1 else letter.upper())
     if ignore_accents:
-        alphabet[0x300:0x370] = _SKIPPED
+        alphabet[_COMBINING_ACCENTS] = _SKIPPED
     alphabet[_JAVA_SPACES] = _SPACE
     if not like_gate:
         alphabet[ord("’")] = ord("'")
@@ -75,7 +79,11 @@ def make_alphabet(case_sensitive: bool, ignore_accents: bool, whole_words: bool,
 def make_matcher(entries: list[str], meanings: list[int], alphabet: Array, longest_only: bool) -> Matcher:
     codes, bounds = code_points("".join(entries)), np.cumsum([0, *map(len, entries)], dtype=np.int64)
     keys, beginnings = np.empty(len(entries), np.uint64), np.empty(len(codes), np.uint64)
-    count = _entry_keys(codes, bounds, alphabet, keys, beginnings)
+    openings = np.zeros((_LOW_BITS + 1,) * 2, bool)
+    count = _entry_keys(codes, bounds, alphabet, keys, beginnings, openings)
+    if alphabet[_COMBINING_ACCENTS.start] & _CODE_BITS == _SKIPPED:
+        openings[_SKIPPED & _LOW_BITS] = openings[:, _SKIPPED & _LOW_BITS] = True
+    openings[_SPACE, _SPACE] = True
     numbers = np.array(meanings, np.int32)
     order = np.lexsort((numbers, keys))
     keys, numbers = keys[order], numbers[order]
@@ -88,7 +96,7 @@ def make_matcher(entries: list[str], meanings: list[int], alphabet: Array, longe
     table = empty_table(int(is_new_key.sum() + np.count_nonzero(np.diff(beginnings[:count]))) + 1024, 3)
     _fill(table, beginnings[:count], keys[is_new_key])
     group_bounds = np.append(np.flatnonzero(is_new_key[kept]), kept.sum()).astype(np.int32)
-    return Matcher(alphabet, table, group_bounds, numbers[kept], longest_only)
+    return Matcher(alphabet, openings, table, group_bounds, numbers[kept], longest_only)
 
 
 def find_entries(codes: Array, matcher: Matcher) -> Array:
@@ -108,15 +116,21 @@ def _read(state: Key, previous: int, letter: int) -> tuple[Key, int]:
 
 
 @kernel
-def _entry_keys(codes: Array, bounds: Array, alphabet: Array, keys: Array, beginnings: Array) -> int:
+def _entry_keys(codes: Array, bounds: Array, alphabet: Array, keys: Array, beginnings: Array, openings: Array) -> int:
     count = 0
     for entry in range(len(keys)):
-        state, previous = SEED, -1
+        state, previous, letters = SEED, -1, 0
         for at in range(bounds[entry], bounds[entry + 1]):
             if at > bounds[entry] and (previous == _SPACE or not alphabet[codes[at]] & _IN_WORD):
                 beginnings[count] = finish(state)
                 count += 1
+            before, first = state, previous
             state, previous = _read(state, previous, alphabet[codes[at]] & _CODE_BITS)
+            letters += state != before
+            if letters == 2 and state != before:
+                openings[first & _LOW_BITS, previous & _LOW_BITS] = True
+        for second in range(len(openings) if letters == 1 else 0):
+            openings[previous & _LOW_BITS, second] = True
         keys[entry] = finish(state)
     return count
 
@@ -138,29 +152,33 @@ def _emit(matcher: Matcher, value: int, start: int, end: int, found: Array, coun
     return count
 
 
+@inlined
+def _emit_from(codes: Array, matcher: Matcher, start: int, found: Array, count: int) -> int:
+    state, previous, best, best_end = SEED, -1, 0, 0
+    letter = matcher.alphabet[codes[np.uint64(start)]]
+    for end in range(start + 1, len(codes) + 1):
+        state, previous = _read(state, previous, letter & _CODE_BITS)
+        letter = matcher.alphabet[codes[np.uint64(end)]] if end < len(codes) else 0
+        if letter & _IN_WORD:
+            continue
+        value = look_up(matcher.table, finish(state))
+        if value == 0 or previous < 0:
+            break
+        if value != _BEGINNING:
+            best, best_end = value, end
+            if not matcher.longest_only:
+                count = _emit(matcher, value, start, end, found, count)
+    return _emit(matcher, best, start, best_end, found, count) if best and matcher.longest_only else count
+
+
 @kernel
 def _find(codes: Array, matcher: Matcher, found: Array) -> int:
     """Returns how many matches there are, even if `found` is too short for them."""
-    alphabet, count, start = matcher.alphabet, 0, 0
-    while start < len(codes):
-        state, previous, end, next_start, best, best_end = SEED, -1, start, 0, 0, 0
-        letter = alphabet[codes[np.uint64(start)]]
-        while end < len(codes):
-            state, previous = _read(state, previous, letter & _CODE_BITS)
-            end += 1
-            if next_start == 0 and not letter & _IN_WORD:
-                next_start = end
-            letter = alphabet[codes[np.uint64(end)]] if end < len(codes) else 0
-            if letter & _IN_WORD:
-                continue
-            value = look_up(matcher.table, finish(state))
-            if value == 0 or previous < 0:
-                break
-            if value != _BEGINNING:
-                best, best_end = value, end
-                if not matcher.longest_only:
-                    count = _emit(matcher, value, start, end, found, count)
-        if best and matcher.longest_only:
-            count = _emit(matcher, best, start, best_end, found, count)
-        start = next_start if next_start else end + 1
+    count, before, letter = 0, 0, matcher.alphabet[codes[0]] if len(codes) else 0
+    for start in range(len(codes)):
+        following = matcher.alphabet[codes[np.uint64(min(start + 1, len(codes) - 1))]]
+        # One test, which seldom holds: a branch at each word's edge would be mispredicted.
+        if matcher.openings[letter & _LOW_BITS, following & _LOW_BITS] * _IN_WORD > before & _IN_WORD:
+            count = _emit_from(codes, matcher, start, found, count)
+        before, letter = letter, following
     return count
