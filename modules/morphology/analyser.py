@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.characters import DIGIT, LETTER, LOWER, UPPER, Characters
-from ..kernels.compiler import Array, compiled, inlined
+from ..kernels.compiler import Array, inlined
 from .lexicon import DEAD, Lexicon, entries_at, start_of, step, walk
 from .word_types import MAX_WORD
 
@@ -77,7 +77,7 @@ def _add(tag: int, weight: float, tags: Array, shares: Array, count: int) -> int
     return count
 
 
-@compiled
+@inlined
 def tags_of(
     analyser: Analyser, letters: Array, length: int, shape: int, upos: int, tags: Array, shares: Array
 ) -> tuple[int, bool]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...pipeline import Document
 from ..kernels.characters import DIGIT, LETTER, LOWER, MARK, SPACE, UPPER, WORD, Characters, characters
-from ..kernels.compiler import Array, compiled, inlined, kernel
+from ..kernels.compiler import Array, inlined, kernel
 from ..kernels.hashing import folded_key, folded_keys, look_up, make_table
 from .archive import Archive
 from .declension import (
@@ -36,7 +36,7 @@ from .declension import (
     read_word,
 )
 from .lexicon import DEAD, entries_at, start_of, step
-from .word_types import MAX_WORD, Pool, WordTypes, capitals, lines_of, make_room, make_word_types, number_of
+from .word_types import MAX_WORD, Pool, WordTypes, capitals, key_of, lines_of, make_room, make_word_types, number_of
 
 MAX_WORDS = 12
 """Further words of a name stay as they are."""
@@ -126,12 +126,14 @@ class CzechNames:
     def base_forms(self, doc: Document, starts: list[int], ends: list[int], is_person: list[bool]) -> list[str]:
         out = np.empty(sum(ends) - sum(starts) + len(starts) * (MAX_WORDS * MAX_ENDING + 1), np.uint32)
         work = self._workspaces.take()
-        size = _normalise(doc.codes, np.array([starts, ends, is_person], np.int32), self._grammar, work, out)
+        size = _normalise(
+            doc.codes, np.fromiter(starts + ends + is_person, np.int32).reshape(3, -1), self._grammar, work, out
+        )
         self._workspaces.give_back(work)
         return lines_of(out, size)
 
 
-@compiled
+@inlined
 def _find_words(codes: Array, at: int, end: int, grammar: Grammar, work: Workspace, words: Array) -> int:
     classes, count, link = grammar.characters.classes, 0, _PLAIN
     while at < end and count < MAX_WORDS:
@@ -150,7 +152,7 @@ def _find_words(codes: Array, at: int, end: int, grammar: Grammar, work: Workspa
         elif role and not classes[codes[start]] & UPPER:
             link = max(link, _JOINED if role == _CONJUNCTION else _DEPENDENT)
         elif kinds & LETTER and not kinds & (DIGIT | MARK) and 1 < at - start <= MAX_WORD:
-            type, is_new = number_of(work.types, codes, start, at, 0)
+            type, is_new = number_of(work.types, key_of(work.types, codes, start, at, 0))
             if is_new:
                 read_word(
                     grammar.declension, grammar.characters, codes[start:at], kinds & LOWER != 0, work.readings, type
@@ -173,7 +175,7 @@ def _evidence_for(work: Workspace, key: int, more: float) -> float:
     return work.evidence[slot]
 
 
-@compiled
+@inlined
 def _score_words(words: Array, is_person: bool, grammar: Grammar, work: Workspace) -> int:
     """Fills `scores`, `choices` and `stays`, and returns a bit for each slot that some word has."""
     found, slots = work.readings, 0
@@ -205,7 +207,7 @@ def _score_words(words: Array, is_person: bool, grammar: Grammar, work: Workspac
     return slots
 
 
-@compiled
+@inlined
 def _read_context(codes: Array, at: int, grammar: Grammar, costs: Array) -> None:
     """The costs of the cases after the word that precedes `at`, or after the longest known end of that word."""
     contexts, classes = grammar.declension.contexts, grammar.characters.classes
@@ -237,7 +239,7 @@ def _best_of(work: Workspace, words: Array, word: int, slot: int, noun: float, a
     return score, choice
 
 
-@compiled
+@inlined
 def _parse(words: Array, slot: int, costs: Array, best: float, work: Workspace) -> float:
     """If a parse in this slot beats `best`, returns its score and leaves its readings in `picked[0]`."""
     count, trial = len(words), work.picked[1]
@@ -273,7 +275,7 @@ def _parse(words: Array, slot: int, costs: Array, best: float, work: Workspace) 
     return best
 
 
-@compiled
+@inlined
 def _write(codes: Array, span: Array, words: Array, picked: Array, grammar: Grammar, out: Array, size: int) -> int:
     """Adds a line with the picked readings in the nominative, and with single spaces."""
     model, classes, line, at = grammar.declension, grammar.characters.classes, size, span[0]
@@ -317,7 +319,7 @@ def _normalise(codes: Array, names: Array, grammar: Grammar, work: Workspace, ou
             slots, best = _score_words(words, is_person, grammar, work), -np.inf
             _read_context(codes, names[0, first + name], grammar, work.case_costs)
             work.picked[0, :] = -1
-            for slot in range(_SLOTS):
+            for slot in range(_SLOTS if slots else 0):
                 if slots >> slot & 1:
                     costs = grammar.costs[is_person * (1 + (slot // _CASE_COUNT == _FEMININE))]
                     best = _parse(words, slot, costs, best, work)

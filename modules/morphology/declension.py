@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.characters import Characters
-from ..kernels.compiler import Array, compiled, inlined
+from ..kernels.compiler import Array, inlined
 from ..kernels.hashing import SEED, extend, finish, text_key
 from .lexicon import DEAD, Lexicon, entries_at, start_of, step, walk
 from .word_types import CAPACITY, MAX_WORD
@@ -93,7 +93,7 @@ def _guessed(tails: Lexicon, paradigm: int, lemma: Array, length: int) -> float:
     return cost
 
 
-@compiled
+@inlined
 def _lemma_cost(model: Declension, paradigm: int, state: int, lemma: Array, length: int, may_guess: bool) -> float:
     cost = _guessed(model.tails, paradigm, lemma, length) if may_guess else -IMPOSSIBLE
     first, stop = entries_at(model.lemmas, state)
@@ -107,7 +107,7 @@ def _lemma_cost(model: Declension, paradigm: int, state: int, lemma: Array, leng
     return cost
 
 
-@compiled
+@inlined
 def read_word(
     model: Declension, characters: Characters, word: Array, may_guess: bool, found: Readings, type: int
 ) -> None:
@@ -127,14 +127,20 @@ def read_word(
         for at in range(stem):
             lemma[at] = letters[at]
         first, stop = entries_at(endings, state)
+        end = paradigm = -1
+        size, known, cost = 0, DEAD, 0.0
         for entry in range(first, stop):
             reading = endings.entries[entry]
-            size = stem
-            for at in range(model.text_bounds[reading[LEMMA_END]], model.text_bounds[reading[LEMMA_END] + 1]):
-                lemma[size] = model.texts[at]
-                size += 1
-            known = walk(model.lemmas.arcs, states[stem], lemma, stem, size)
-            score = -_lemma_cost(model, reading[PARADIGM], known, lemma, size, may_guess) - reading[COST] * UNIT
+            if reading[LEMMA_END] != end:  # Neighbouring readings often share their lemma, and its paradigm.
+                end, paradigm, size = reading[LEMMA_END], -1, stem
+                for at in range(model.text_bounds[end], model.text_bounds[end + 1]):
+                    lemma[size] = model.texts[at]
+                    size += 1
+                known = walk(model.lemmas.arcs, states[stem], lemma, stem, size)
+            if reading[PARADIGM] != paradigm:
+                paradigm = reading[PARADIGM]
+                cost = _lemma_cost(model, paradigm, known, lemma, size, may_guess)
+            score = -cost - reading[COST] * UNIT
             place = count
             if count == MAX_READINGS:
                 place = 0

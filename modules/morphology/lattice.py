@@ -7,8 +7,9 @@ import numpy as np
 from ..kernels.characters import Characters
 from ..kernels.compiler import Array, compiled, inlined, kernel
 from ..kernels.hashing import SEED, extend, finish
+from ..kernels.lanes import prefetch_rows
 from .analyser import MAX_TAGS, Analyser, read_letters, tags_of
-from .word_types import MAX_WORD, WordTypes, make_room, number_of
+from .word_types import MAX_WORD, WordTypes, key_of, make_room, number_of
 
 WEIGHTS = 1 << 18
 """Features are hashed into so many places."""
@@ -68,11 +69,18 @@ def fill_lattice(
     """`tokens` are starts, ends and parts of speech. Writes their types to `numbers`, and analyses the new ones."""
     starts, ends, upos = tokens
     make_room(types, len(starts))
+    type = types.size[0]
     for token in range(len(starts)):
-        type, is_new = number_of(types, codes, starts[token], ends[token], upos[token])
-        numbers[token] = type
-        if is_new:
-            letters = lattice.letters
+        types.keys[token] = key_of(types, codes, starts[token], ends[token], upos[token])
+    for token in range(len(starts)):
+        numbers[token] = own = number_of(types, types.keys[token])[0]
+        prefetch_rows(lattice.counts, own, 1)
+        prefetch_rows(lattice.tags, own, 1)
+        prefetch_rows(lattice.shares, own, 1)
+        prefetch_rows(lattice.keys, own, 1)
+    for token in range(len(starts)):
+        if numbers[token] > type:
+            type, letters = type + 1, lattice.letters
             length, shape = read_letters(characters, codes, starts[token], ends[token], letters)
             found = tags_of(analyser, letters, length, shape, upos[token], lattice.tags[type], lattice.shares[type])
             lattice.counts[type], lattice.is_known[type] = found
@@ -116,7 +124,7 @@ def _weight(weights: Array, place: int, change: float) -> float:
 @inlined
 def _emission(weights: Array, classes: Array, lattice: Lattice, type: int, place: int, features: Array, change: float):
     tag = lattice.tags[type, place]
-    share, coarse = lattice.shares[type, place], _COARSE + classes[tag, 1]
+    share, coarse = lattice.shares[type, place], _COARSE + classes[np.uint64(tag), 1]
     grade = (
         (share > 0.01) + (share > 0.03) + (share > 0.1) + (share > 0.2) + (share > 0.4) + (share > 0.7) + (share > 0.9)
     )
@@ -128,11 +136,12 @@ def _emission(weights: Array, classes: Array, lattice: Lattice, type: int, place
 
 @inlined
 def _transition(weights: Array, classes: Array, before: int, tag: int, change: float) -> float:
-    agree = classes[before, 2] == classes[tag, 2]
+    one, other = classes[np.uint64(before)], classes[np.uint64(tag)]
+    agree = one[2] == other[2]
     return (
         _weight(weights, before * 40_503 + tag, change)
-        + _weight(weights, 150_001 + classes[before, 1] * 131 + classes[tag, 1], change)
-        + _weight(weights, 200_003 + (classes[before, 0] * 2 + agree) * 37 + classes[tag, 0], change)
+        + _weight(weights, 150_001 + one[1] * 131 + other[1], change)
+        + _weight(weights, 200_003 + (one[0] * 2 + agree) * 37 + other[0], change)
     )
 
 
@@ -153,16 +162,16 @@ def _best_path(
     for token in range(len(numbers)):
         type, old, new = numbers[token], scores[~token & 1], scores[token & 1]
         size, least, top = lattice.counts[type], top - beam, -np.inf
+        tags, back = lattice.tags[type], paths.back[token]
         is_linked = token > 0 and not positions[token] & OPENS_SENTENCE and count + size > 2
         for place in range(size):
             new[place] = -np.inf
         for other in range(count):
-            for place in range(size if old[other] >= least else 0):
-                score = old[other]
-                if is_linked:
-                    score += _transition(weights, classes, lattice.tags[earlier, other], lattice.tags[type, place], 0.0)
-                if score > new[place]:
-                    new[place], paths.back[token, place] = score, other
+            before, so_far = lattice.tags[earlier, other], old[other]
+            for place in range(size if so_far >= least else 0):
+                score = so_far + (_transition(weights, classes, before, tags[place], 0.0) if is_linked else 0)
+                back[place] += (other - back[place]) * (score > new[place])  # A branch would be mispredicted.
+                new[place] = max(score, new[place])
         if size > 1:
             _describe(lattice, numbers, positions, token, paths.features)
         for place in range(size):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.compiler import Array, compiled, inlined
+from ..kernels.compiler import Array, inlined
 from ..kernels.hashing import SEED, text_key
 from .analyser import COUNT, EDIT, FRONTS, HEAD, MODIFIER, NO_EDIT, TAG, Analyser
 from .lexicon import DEAD, Lexicon, entries_at, start_of, step, trace, walk
@@ -84,13 +84,13 @@ def _offer(found: Candidates, size: int, change: int, front: int) -> int:
     return count
 
 
-@compiled
+@inlined
 def _offer_edit(changes: tuple[Array, Array], found: Candidates, start: int, length: int, edit: int) -> int:
     size = _edited(changes, found.letters, start, length, edit, found.texts[found.count[0]], 0)
     return _offer(found, size, edit // FRONTS, start + edit % FRONTS)
 
 
-@compiled
+@inlined
 def _guess(analyser: Analyser, found: Candidates, start: int, length: int, upos: int, most: int) -> None:
     endings, states, depth = analyser.edit_endings, found.states[2], 0
     states[0] = step(endings.arcs, start_of(endings), upos)
@@ -110,7 +110,7 @@ def _guess(analyser: Analyser, found: Candidates, start: int, length: int, upos:
         depth -= 1
 
 
-@compiled
+@inlined
 def _split_compounds(analyser: Analyser, found: Candidates, length: int, upos: int) -> None:
     """A modifier and a head, each known as such or as a word."""
     parts, forms, listed, letters = analyser.parts, analyser.forms, analyser.word_list, found.letters
@@ -154,7 +154,7 @@ def _split_compounds(analyser: Analyser, found: Candidates, length: int, upos: i
             found.facts[row, COMPOUND] = left + 8 * right + 64 * min(at, 7) + 512 * min(length - at, 7)
 
 
-@compiled
+@inlined
 def find_candidates(analyser: Analyser, found: Candidates, length: int, has_capital: bool, tag: int) -> tuple[int, int]:
     """For `found.letters`. Returns whether it is known with this tag, this part of speech, any, and in the list, and
     the row that the corpus leaves no doubt about, or -1."""
@@ -203,7 +203,7 @@ def find_candidates(analyser: Analyser, found: Candidates, length: int, has_capi
     return known, -1
 
 
-@compiled
+@inlined
 def look_up_lemmas(lemmas: Lexicon, listed: Lexicon, found: Candidates, first_row: int, stop_row: int, upos: int):
     """Sets a bit per casing in which each is a lemma: of the corpus with this part of speech, with any, of the list."""
     for row in range(first_row, stop_row):

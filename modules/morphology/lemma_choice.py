@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.characters import Characters
-from ..kernels.compiler import Array, compiled, inlined, kernel
+from ..kernels.compiler import Array, inlined, kernel
 from ..kernels.hashing import SEED, extend, finish
 from .analyser import AS_WRITTEN, CASING, COUNT, EDIT, NO_EDIT, SHAPE, SMALL, TAG, TITLE, Analyser, read_letters
 from .lattice import FIRST_WORD
@@ -27,13 +27,12 @@ from .lemma_candidates import (
     look_up_lemmas,
     make_candidates,
 )
-from .word_types import CAPACITY, MAX_WORD, PIECE, WordTypes, make_room, make_word_types, number_of
+from .word_types import MAX_WORD, WordTypes, key_of, make_room, number_of
 
 RANK_WEIGHTS = 1 << 18
 FEATURES = 16
 CASINGS = 3
 _WITH_CAPITALS = 0b110_110_110
-_POOL = 16 * CAPACITY + PIECE * MAX_LEMMA
 
 
 class Chooser(NamedTuple):
@@ -51,29 +50,8 @@ class Scratch(NamedTuple):
     lemma: Array
 
 
-class LemmaCache(NamedTuple):
-    """The lemma of type i is `pool[ends[i - 1] : ends[i]]`, and is empty if it is the word itself."""
-
-    types: WordTypes
-    ends: Array
-    pool: Array
-    stamps: Array
-    """Where a type's lemma is among those that a call returns, counted from `clock` as it was at the call's start."""
-    clock: Array
-
-
 def make_scratch() -> Scratch:
     return Scratch(make_candidates(), np.zeros((MAX_CANDIDATES, FEATURES), np.int32), np.zeros(MAX_LEMMA, np.uint32))
-
-
-def make_lemma_cache() -> LemmaCache:
-    return LemmaCache(
-        make_word_types(),
-        np.zeros(CAPACITY, np.int32),
-        np.zeros(_POOL, np.uint32),
-        np.zeros(CAPACITY, np.int64),
-        np.ones(1, np.int64),
-    )
 
 
 @inlined
@@ -94,7 +72,7 @@ def _grade(count: int, most: int) -> int:
     return 0 if count == 0 else 1 if 3 * count < most else 2 if count < most else 3 if count == 1 else 4
 
 
-@compiled
+@inlined
 def _describe_lemmas(scratch: Scratch, length: int, shape: int, tag: int, upos: int, known: int) -> None:
     found, letters = scratch.candidates, scratch.candidates.letters
     most_tag = most_upos = most_any = 0
@@ -130,7 +108,7 @@ def _describe_lemmas(scratch: Scratch, length: int, shape: int, tag: int, upos: 
             features[15] = _place(17, kind, upos, min(length, 14))
 
 
-@compiled
+@inlined
 def _describe_casings(analyser: Analyser, scratch: Scratch, row: int, length: int, context: int, tag: int) -> None:
     """`context` is twice the word's shape, plus one if it opens a sentence."""
     found, forms, upos = scratch.candidates, analyser.forms, analyser.tag_classes[tag, 0]
@@ -170,7 +148,7 @@ def _best_row(weights: Array, features: Array, count: int) -> int:
     return best
 
 
-@compiled
+@inlined
 def _cased(word: Array, found: Candidates, row: int, casing: int, capitals: Array, lemma: Array) -> int:
     size, is_shared = found.facts[row, LENGTH], casing == AS_WRITTEN
     for at in range(size):
@@ -182,7 +160,7 @@ def _cased(word: Array, found: Candidates, row: int, casing: int, capitals: Arra
     return size
 
 
-@compiled
+@inlined
 def _lemmatise(chooser: Chooser, scratch: Scratch, word: Array, tag: int, opens: int) -> int:
     """Writes to `scratch.lemma` and returns the size, which is 0 for a word that stays as it is."""
     analyser, found = chooser.analyser, scratch.candidates
@@ -210,33 +188,29 @@ def write_lemmas(
     codes: Array,
     tokens: tuple[Array, Array, Array, Array],
     chooser: Chooser,
-    cache: LemmaCache,
+    types: WordTypes,
     scratch: Scratch,
-    rows: Array,
+    numbers: Array,
     out: Array,
 ) -> int:
-    """`tokens` are starts, ends, tags and positions. Writes a line per different lemma to `out`,
-    and each token's line to `rows`. Returns the size of `out`."""
+    """`tokens` are starts, ends, tags and positions. Writes their types to `numbers`, and a line with the lemma of
+    each new type to `out`. Returns the size of `out`."""
     starts, ends, tags, positions = tokens
-    is_full = cache.ends[cache.types.size[0]] + len(starts) * MAX_LEMMA > len(cache.pool)
-    make_room(cache.types, CAPACITY if is_full else len(starts))
-    size, first_stamp = 0, cache.clock[0]
+    make_room(types, len(starts))
+    known, size = types.size[0], 0
     for token in range(len(starts)):
-        start, end, opens = starts[token], ends[token], int(positions[token] & FIRST_WORD != 0)
-        type, is_new = number_of(cache.types, codes, start, end, 2 * tags[token] + opens)
-        if is_new:
-            length = _lemmatise(chooser, scratch, codes[start:end], tags[token], opens)
-            cache.ends[type] = cache.ends[type - 1] + length
-            for at in range(length):
-                cache.pool[cache.ends[type - 1] + at] = scratch.lemma[at]
-        if is_new or cache.stamps[type] < first_stamp:
-            cache.stamps[type], cache.clock[0] = cache.clock[0], cache.clock[0] + 1
-            first, stop = cache.ends[type - 1], cache.ends[type]
-            for at in range(stop - first or end - start):
-                code = cache.pool[first + at] if first < stop else codes[start + at]
+        variant = 2 * tags[token] + (positions[token] & FIRST_WORD != 0)
+        types.keys[token] = key_of(types, codes, starts[token], ends[token], variant)
+    for token in range(len(starts)):
+        numbers[token] = number_of(types, types.keys[token])[0]
+    for token in range(len(starts)):
+        if numbers[token] > known:
+            known, word = known + 1, codes[starts[token] : ends[token]]
+            length = _lemmatise(chooser, scratch, word, tags[token], int(positions[token] & FIRST_WORD != 0))
+            for at in range(length or len(word)):
+                code = scratch.lemma[at] if length else word[at]
                 out[size], size = ord(" ") if code == ord("\n") else code, size + 1
             out[size], size = ord("\n"), size + 1
-        rows[token] = cache.stamps[type] - first_stamp
     return size
 
 

@@ -4,9 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from ...pipeline import ModelError
 from ..kernels.compiler import Array, compiled, inlined
+from ..kernels.lanes import LANES
 
 DEAD = 0
 """The state that no word passes through."""
@@ -79,14 +83,33 @@ def start_of(lexicon: Lexicon) -> int:
     return np.int64(lexicon.arcs[len(lexicon.arcs) - 1])  # pyright: ignore[reportReturnType]
 
 
+@intrinsic
+def _arcs_to_pass(_: Any, arcs: Any, at: Any, byte: Any) -> Any:
+    """How many of LANES arcs come before one that has the byte or is the last of its state."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        vector, bits = ir.VectorType(ir.IntType(32), LANES), ir.IntType(LANES)
+        first = builder.gep(context.make_array(arcs)(context, builder, arguments[0]).data, [arguments[1]])
+        labels = builder.and_(builder.load(builder.bitcast(first, vector.as_pointer()), align=4), vector(_LAST | 0xFF))
+        wanted = builder.insert_element(vector(None), arguments[2], ir.IntType(32)(0))
+        has_byte = builder.icmp_signed("==", labels, builder.shuffle_vector(wanted, wanted, vector(None)))
+        stops = builder.bitcast(builder.or_(has_byte, builder.icmp_signed(">", labels, vector(0xFF))), bits)
+        return builder.zext(builder.cttz(stops, ir.IntType(1)(0)), ir.IntType(64))
+
+    return types.uint64(arcs, types.uint64, types.int32), generate
+
+
 @inlined
 def _follow(arcs: Array, state: int, byte: int) -> int:
-    at = np.uint64(state)
-    while arcs[at] & 0xFF != byte:
-        if arcs[at] & _LAST:
-            return DEAD
+    """A loop over single arcs would mispredict its end at most steps, so it serves only at the end of the array."""
+    at, passed = np.uint64(state), np.uint64(LANES)
+    while passed == LANES and np.int64(at) + LANES <= len(arcs):
+        passed = _arcs_to_pass(arcs, at, byte)  # pyright: ignore[reportCallIssue]
+        at += passed
+    while passed == LANES and arcs[at] & 0xFF != byte and not arcs[at] & _LAST:
         at += np.uint64(1)
-    return np.int64(arcs[at]) >> _TARGET_SHIFT  # pyright: ignore[reportReturnType]
+    arc = np.int64(arcs[at])
+    return (arc >> _TARGET_SHIFT) * (arc & 0xFF == byte)  # pyright: ignore[reportReturnType]
 
 
 @inlined
@@ -104,7 +127,7 @@ def _follow_bytes(arcs: Array, state: int, code: int) -> int:
     return state
 
 
-@compiled
+@inlined
 def walk(arcs: Array, state: int, codes: Array, start: int, end: int) -> int:
     while start < end and state != DEAD:
         state = step(arcs, state, codes[start])
@@ -112,7 +135,7 @@ def walk(arcs: Array, state: int, codes: Array, start: int, end: int) -> int:
     return state
 
 
-@compiled
+@inlined
 def trace(arcs: Array, codes: Array, length: int, states: Array) -> None:
     """The state after each prefix of the word."""
     states[0] = state = np.int64(arcs[len(arcs) - 1])

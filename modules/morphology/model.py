@@ -17,8 +17,8 @@ from .analyser import ANY, Analyser
 from .archive import Archive
 from .lattice import FIRST_WORD, OPENS_SENTENCE, fill_lattice, make_lattice, make_paths, perceptron_path
 from .lemma_candidates import MAX_LEMMA
-from .lemma_choice import Chooser, make_lemma_cache, make_scratch, write_lemmas
-from .word_types import CAPACITY, PIECE, Pool, capitals, lines_of, make_word_types
+from .lemma_choice import Chooser, make_scratch, write_lemmas
+from .word_types import CAPACITY, PIECE, Pool, Results, capitals, lines_of, make_word_types, pieces
 
 KIND = "tagger and lemmatizer"
 Algorithm = Literal["pdt", "morphodita", "hmm", "majka"]
@@ -68,7 +68,7 @@ class Morphology:
             self._weights = archive["feature weights" if self._crf else "tag weights"].reshape(1, -1)
         make_trellis: Any = hmm.make_trellis if algorithm == "hmm" else make_paths
         self._lattices = Pool(lambda: (make_word_types(), make_lattice(CAPACITY), make_trellis(PIECE)))
-        self._lemma_caches = Pool(lambda: (make_lemma_cache(), make_scratch()))
+        self._lemma_caches = Pool(lambda: (Results(), make_scratch(), np.empty(PIECE, np.int64)))
 
     @cached_property
     def chooser(self) -> Chooser:
@@ -79,7 +79,7 @@ class Morphology:
 
     def write_tags(self, doc: Document) -> None:
         tokens, tags = doc.layer("Token"), self._tags(doc, self._positions(doc))
-        tokens.set_column("upos", Coded(self._upos_of[tags], self._upos))
+        tokens.set_column("upos", Coded(self._upos_of.take(tags), self._upos))
         tokens.set_column("feats", Coded(tags, self._feats))
 
     def write_lemmas(self, doc: Document) -> None:
@@ -87,18 +87,14 @@ class Morphology:
         (starts, ends), feats = tokens.spans, tokens.stored("feats")
         is_tagged = isinstance(feats, Coded) and getattr(feats.values, "source", None) == self._feats.source
         tags = feats.codes if isinstance(feats, Coded) and is_tagged else self._tags(doc, positions)
-        rows, lemmas = np.empty(len(starts), np.int32), []
-        cache, scratch = own = self._lemma_caches.take()
-        for first in range(0, len(starts), PIECE):
-            piece = slice(first, first + PIECE)
-            words = starts[piece], ends[piece], tags[piece], positions[piece]
+        lemmas, codes = [], doc.codes
+        results, scratch, numbers = own = self._lemma_caches.take()
+        for words in pieces(starts, ends, tags, positions):
             out = np.empty(_total_length(words[0], words[1]) + len(words[0]) * (MAX_LEMMA + 1), np.uint32)
-            size = write_lemmas(doc.codes, words, self.chooser, cache, scratch, rows[piece], out)
-            if first:
-                rows[piece] += len(lemmas)
-            lemmas += lines_of(out, size)
+            size = write_lemmas(codes, words, self.chooser, results.types, scratch, numbers, out)
+            lemmas += results.column(numbers[: len(words[0])], lines_of(out, size))
         self._lemma_caches.give_back(own)
-        tokens.set_column("lemma", Coded(rows, lemmas))
+        tokens.set_column("lemma", lemmas)
 
     def _positions(self, doc: Document) -> Array:
         starts = doc.layer("Token").spans[0]
@@ -111,13 +107,11 @@ class Morphology:
         tags = np.zeros(len(starts), np.int32)
         if len(self._feats) == 1:
             return tags
-        upos = self._crf_upos[self._crf.labels(doc)] if self._crf else np.full(len(starts), ANY, np.int32)
+        upos = self._crf_upos.take(self._crf.labels(doc)) if self._crf else np.full(len(starts), ANY, np.int32)
         types, lattice, trellis = own = self._lattices.take()
-        for first in range(0, len(starts), PIECE):
-            piece = slice(first, first + PIECE)
-            words, opens, found = (starts[piece], ends[piece], upos[piece]), positions[piece], tags[piece]
+        for *words, opens, found in pieces(starts, ends, upos, positions, tags):
             numbers = np.empty(len(found), np.int32)
-            fill_lattice(doc.codes, words, self.analyser, self._characters, types, lattice, numbers)
+            fill_lattice(doc.codes, tuple(words), self.analyser, self._characters, types, lattice, numbers)
             if self._algorithm == "majka":
                 found[:] = lattice.tags[numbers, 0]
             elif self._algorithm == "hmm":

@@ -1,5 +1,6 @@
 """Base forms of names in the languages that mark little more than the possessive (`languages/*.toml`)."""
 
+import re
 import tomllib
 from functools import lru_cache
 from pathlib import Path
@@ -30,7 +31,7 @@ class NameEndings:
         self._names, self._whole, self._adjectives = (
             frozenset(archive[part].split() if archive else ()) for part in ("names", "whole", "adjectives")
         )
-        self._last_letters = frozenset("sS'’ʼ´`" if self._possessives else "")
+        self._has_apostrophe = re.compile("['‘’‚‛ʼ´`]").search
         self._agreeing = lru_cache(1 << 14)(self._with_agreement)
 
     def base_forms(self, doc: Document, starts: list[int], ends: list[int], is_person: list[bool]) -> list[str]:
@@ -43,14 +44,19 @@ class NameEndings:
             or "| " in f"|{joined}"
         ):
             names = [" ".join(name.split()) for name in names]
-        mentioned = None
-        for row in [row for row, name in enumerate(names) if name[-1:] in self._last_letters]:
-            name = self._without_possessive(names[row])
-            if self._bare and name == names[row] and (is_person[row] or not self._persons_only):
-                mentioned = mentioned or {other.rpartition(" ")[2] for other in names}
-                before = text[max(starts[row] - 10, 0) : starts[row]].lower().split()[-1:]
-                name = self._without_genitive(name, mentioned, is_person[row], any(w in self._articles for w in before))
-            names[row] = name
+        bare = [row for row, name in enumerate(names) if name[-1:] == "s"] if self._bare else ()
+        owners = {}
+        if self._possessives and self._has_apostrophe(joined):
+            marked = (row for row, name in enumerate(names) if self._has_apostrophe(name[-2:]))
+            owners = {row: rest for row in marked if (rest := self._without_possessive(names[row])) != names[row]}
+        for row, rest in owners.items():
+            names[row] = rest
+        if bare := bare and [row for row in bare if (is_person[row] or not self._persons_only) and row not in owners]:
+            mentioned = {name.rpartition(" ")[2] for name in names}
+            for row in bare:
+                before = text[max(starts[row] - 10, 0) : starts[row]].lower().split()
+                after_article = bool(before) and before[-1] in self._articles
+                names[row] = self._without_genitive(names[row], mentioned, is_person[row], after_article)
         if self._heads:
             return [
                 self._agreeing(name) if " " in name and not person and len(name) < _LONGEST_CACHED else name

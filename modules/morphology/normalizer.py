@@ -40,18 +40,18 @@ class Normalizer(Module):
         types, layers = self.types or doc.entity_types, []
         starts, ends, is_person = [], [], []
         for layer in doc.layers():
-            if layer.type not in types:
-                continue
-            own_starts, own_ends, _ = layer.lists()
-            if layer.type in _AMOUNTS and not self.types:
-                texts = (doc.text[start:end] for start, end in zip(own_starts, own_ends, strict=True))
-                layer.set_column("normal", [" ".join(text.split()) for text in texts])
-            else:
-                layers.append((layer, len(starts)))
-                starts += own_starts
-                ends += own_ends
-                is_person += [layer.type in self._persons] * len(own_starts)
+            if (type := layer.type) in types:
+                own_starts, own_ends, _ = layer.lists()
+                if type in _AMOUNTS and not self.types:
+                    text, spans = doc.text, zip(own_starts, own_ends, strict=False)
+                    layer.set_column("normal", [" ".join(text[start:end].split()) for start, end in spans])
+                else:
+                    starts += own_starts
+                    ends += own_ends
+                    is_person += [type in self._persons] * len(own_starts)
+                    layers.append((layer, len(starts)))
         if layers:
-            forms = self._names.base_forms(doc, starts, ends, is_person)
-            for layer, first in layers:
-                layer.set_column("normal", forms[first : first + len(layer)])
+            forms, first = self._names.base_forms(doc, starts, ends, is_person), 0
+            for layer, stop in layers:
+                layer.set_column("normal", forms[first:stop])
+                first = stop

@@ -1,7 +1,8 @@
 """The `stemmer` module."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -37,10 +38,11 @@ class Stemmer(Trainable):
         if self.algorithm == "snowball":
             if self.model:
                 raise PipelineError("snowball takes no model; remove 'model', or write algorithm=\"hps\"")
-            self._stems = WordFunction(_Snowball(self.language).stems)
+            self._stems = WordFunction(partial(_snowball, self.language))
+            _snowball(self.language)  # An unknown language is reported now.
         elif file := self.model or bundled_model(self.language, "stemmer"):
             hps = Hps.load(file)
-            self._stems = WordFunction(lambda words: hps.stems([word.lower() for word in words]))
+            self._stems = WordFunction(lambda: lambda words: hps.stems([word.lower() for word in words]))
 
     @property
     def needs_training(self) -> bool:
@@ -63,16 +65,18 @@ class Stemmer(Trainable):
         return Counter(tokens=sum(len(doc.layer("Token")) for doc in docs))
 
 
-class _Snowball:
-    def __init__(self, language: str) -> None:
-        import Stemmer as snowball
+def _snowball(language: str) -> Callable[[list[str]], list[str]]:
+    import Stemmer as snowball
 
-        self._make = lambda: snowball.Stemmer(primary_code(language), 0)  # One is not safe to share between threads.
+    try:
+        stem_all = snowball.Stemmer(primary_code(language), 0).stemWords
+    except KeyError:
+        raise PipelineError(f"Snowball has no stemmer for '{language}'; algorithm=\"hps\" learns one") from None
+
+    def stems(words: list[str]) -> list[str]:
         try:
-            self._make()
-        except KeyError:
-            raise PipelineError(f"Snowball has no stemmer for '{language}'; algorithm=\"hps\" learns one") from None
+            return stem_all(map(str.lower, words))
+        except UnicodeEncodeError:  # A lone surrogate cannot be passed to C.
+            return stem_all([word.lower().encode(errors="replace").decode() for word in words])
 
-    def stems(self, words: list[str]) -> list[str]:
-        # A lone surrogate cannot be passed to C.
-        return self._make().stemWords([word.lower().encode(errors="replace").decode() for word in words])
+    return stems

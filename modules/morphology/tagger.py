@@ -113,7 +113,7 @@ class Lemmatizer(_Analysing):
             from .hunspell import Hunspell, system_dictionary
 
             hunspell = Hunspell(self.dictionary or system_dictionary(self.language))
-            lemmas = WordFunction(lambda words: [*map(hunspell.lemma, words)])
+            lemmas = WordFunction(lambda: lambda words: [*map(hunspell.lemma, words)])
             self._write = lambda doc: doc.layer("Token").set_column("lemma", lemmas.column(doc))
             self._affix_files = [hunspell.affix_file] if self.dictionary else []
         elif morphology := self._load_model(self.algorithm):

@@ -1,7 +1,7 @@
 """Numbers the word types of a text, so that a module analyses each only once."""
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -10,13 +10,14 @@ import numpy as np
 from ...pipeline import Document
 from ..kernels.characters import characters
 from ..kernels.compiler import Array, inlined, kernel
-from ..kernels.hashing import empty_table, extend, put, slot_of, text_key, value_at
+from ..kernels.hashing import Key, empty_table, extend, prefetch_slot, put, slot_of, text_key, value_at
 
 CAPACITY = 1 << 17
 PIECE = 1 << 12
 """How many tokens are numbered at once."""
 MAX_WORD = 64
 """A longer token is not analysed: it is its own stem and lemma."""
+_MAX_CHARACTERS = 1 << 24
 
 State = TypeVar("State")
 
@@ -27,10 +28,14 @@ class WordTypes(NamedTuple):
     seed: np.uint64
     table: Array
     size: Array
+    keys: Array
+    """Scratch space for the tokens of a piece."""
 
 
 def make_word_types() -> WordTypes:
-    return WordTypes(np.uint64(secrets.randbits(64)), empty_table(CAPACITY), np.zeros(1, np.int64))
+    return WordTypes(
+        np.uint64(secrets.randbits(64)), empty_table(CAPACITY), np.zeros(1, np.int64), np.empty(PIECE, np.uint64)
+    )
 
 
 @inlined
@@ -42,9 +47,16 @@ def make_room(types: WordTypes, count: int) -> None:
 
 
 @inlined
-def number_of(types: WordTypes, codes: Array, start: int, end: int, variant: int) -> tuple[int, bool]:
-    """The type's number, and whether it is new. Each variant of a word is a type of its own."""
+def key_of(types: WordTypes, codes: Array, start: int, end: int, variant: int) -> Key:
+    """Each variant of a word is a type of its own. Numbering many keys after all were made saves waiting for memory."""
     key = text_key(codes, start, end, extend(types.seed, variant))
+    prefetch_slot(types.table, key)
+    return key
+
+
+@inlined
+def number_of(types: WordTypes, key: Key) -> tuple[int, bool]:
+    """The type's number, and whether it is new."""
     slot = slot_of(types.table, key)
     number = value_at(types.table, slot)
     if number:
@@ -59,8 +71,10 @@ def _number_tokens(types: WordTypes, codes: Array, starts: Array, ends: Array, n
     make_room(types, len(starts))
     count = 0
     for token in range(len(starts)):
-        numbers[token], is_new = number_of(types, codes, starts[token], ends[token], 0)
-        fresh[count] = token
+        types.keys[token] = key_of(types, codes, starts[token], ends[token], 0)
+    for token in range(len(starts)):
+        numbers[token], is_new = number_of(types, types.keys[token])
+        fresh[count] = np.int64(starts[token]) << 32 | ends[token]
         count += is_new
     return count
 
@@ -80,32 +94,46 @@ class Pool(Generic[State]):
             return self._make()
 
 
+class Results:
+    """A text for each word type."""
+
+    def __init__(self) -> None:
+        self.types, self._texts, self._characters = make_word_types(), np.empty(CAPACITY, object), 0
+
+    def column(self, numbers: Array, fresh: list[str]) -> list[str]:
+        """`fresh` has the texts of the types that were new, in order."""
+        if fresh:
+            stop = self.types.size.item() + 1
+            self._texts[stop - len(fresh) : stop] = fresh
+            self._characters += sum(map(len, fresh))
+        column = self._texts.take(numbers).tolist()
+        if self._characters > _MAX_CHARACTERS:
+            self.__init__()
+        return column
+
+
 class WordFunction:
     """Applies a function of words to the tokens of documents, calling it only with the words that are new."""
 
-    def __init__(self, function: Callable[[list[str]], list[str]]) -> None:
-        self._function = function
-        self._caches = Pool(lambda: (make_word_types(), np.empty(CAPACITY, object)))
+    def __init__(self, make_function: Callable[[], Callable[[list[str]], list[str]]]) -> None:
+        """No function that it makes is called from two threads at once."""
+        self._caches = Pool(lambda: (make_function(), Results(), np.empty(PIECE, np.int64), np.empty(PIECE, np.int64)))
 
     def column(self, doc: Document) -> list[str]:
-        types, results = own = self._caches.take()
+        function, results, numbers, fresh = own = self._caches.take()
         column, text = [], doc.text
-        for starts, ends in _pieces(*doc.layer("Token").spans):
-            numbers, fresh = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
-            if count := _number_tokens(types, doc.codes, starts, ends, numbers, fresh):
-                fresh = fresh[:count]
-                words = [
-                    text[start:end] for start, end in zip(starts[fresh].tolist(), ends[fresh].tolist(), strict=True)
-                ]
-                results[numbers[fresh]] = self._function(words)
-            column += results[numbers].tolist()
+        for starts, ends in pieces(*doc.layer("Token").spans):
+            count = _number_tokens(results.types, doc.codes, starts, ends, numbers, fresh)
+            words = [text[span >> 32 : span & 0xFFFFFFFF] for span in fresh[:count].tolist()]
+            column += results.column(numbers[: len(starts)], words and function(words))
         self._caches.give_back(own)
         return column
 
 
-def _pieces(starts: Array, ends: Array) -> Iterator[tuple[Array, Array]]:
-    for first in range(0, len(starts), PIECE):
-        yield starts[first : first + PIECE], ends[first : first + PIECE]
+def pieces(*columns: Array) -> list[tuple[Array, ...]]:
+    if len(columns[0]) <= PIECE:
+        return [columns]
+    return [tuple(own[first : first + PIECE] for own in columns) for first in range(0, len(columns[0]), PIECE)]
 
 
 def fold(text: str) -> str:
