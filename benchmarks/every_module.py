@@ -1,8 +1,9 @@
 """Each built-in module alone, on documents that the modules before it have prepared."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 from margent import pipelines_xml
 from margent.modules import BUILT_IN
+from margent.modules.evaluation.evaluator import Evaluator
 from margent.modules.morphology.model import forget_morphologies
 from margent.pipeline import GOLD, Document
 from margent.wrappers import Application
@@ -132,6 +134,14 @@ def _with_gold(doc: Document) -> Document:
     return doc
 
 
+def _score(evaluator: Evaluator, docs: list[Document]) -> object:
+    """As `evaluate` does: counts for each document, and one set of figures."""
+    counts = Counter()
+    for doc in docs:
+        counts.update(evaluator.count(doc))
+    return evaluator.scores(counts)
+
+
 def _systems(name: str, language: str) -> list[System]:
     case, prepare = CASES[name], _preparing(CASES[name].before, language, name.endswith("-score"))
     forget_morphologies()  # Modules share a model's caches.
@@ -140,7 +150,7 @@ def _systems(name: str, language: str) -> list[System]:
 
     def ours(batch: Batch) -> Job:
         docs = list(map(prepare, batch))
-        return lambda: list(map(module.run, docs))
+        return partial(_score, module, docs) if isinstance(module, Evaluator) else lambda: list(map(module.run, docs))
 
     return [ours, lambda batch: theirs(list(map(prepare, batch)))] if theirs else [ours]
 

@@ -5,6 +5,7 @@ import html
 import json
 import textwrap
 from collections.abc import Callable
+from email.message import EmailMessage
 from functools import cache, partial
 from importlib import import_module as library
 from pathlib import Path
@@ -74,6 +75,19 @@ def _table(docs: list[Document], folder: Path, extension: str, delimiter: str) -
         csv.writer(stream, delimiter=delimiter).writerows([("id", "text"), *((doc.name, doc.text) for doc in docs)])
 
 
+def _workbook(docs: list[Document], folder: Path) -> None:
+    book = library("openpyxl").Workbook()
+    for row in [("id", "text"), *((doc.name, doc.text) for doc in docs)]:
+        book.active.append(row)
+    book.save(folder / "in.xlsx")
+
+
+def _web_archive(doc: Document) -> bytes:
+    (message := EmailMessage()).set_content(_html(doc).decode(), "html", cte="quoted-printable")
+    message.make_related()
+    return message.as_bytes()
+
+
 def _basic_document(doc: Document) -> dict:
     return json.loads(make_format("bdocjs", Options(), writing=True).encode(doc))
 
@@ -104,6 +118,8 @@ MAKERS: dict[str, Maker] = {
     "pdf": _file_each(".pdf", _pdf),
     "docx": _docx,
     "html": _file_each(".html", _html),
+    "mhtml": _file_each(".mhtml", _web_archive),
+    "xlsx": _workbook,
     "xml": lambda docs, folder: write_documents(docs, f"{folder}/", "inline-xml"),
     "json": lambda docs, folder: (folder / "in.json").write_text(json.dumps([{"text": doc.text} for doc in docs])),
     "bdocym": _file_each(".bdocym", _yaml),

@@ -41,6 +41,10 @@ def _pdf_text(file: Path) -> list[str]:
         return [page.get_textpage().get_text_range() for page in pdf]
 
 
+def _sheet(file: Path) -> list:
+    return list(library("openpyxl").load_workbook(file, read_only=True).active.values)
+
+
 def _table(delimiter: str) -> Peer:
     def load(file: Path) -> list[list[str]]:
         with file.open(encoding="utf-8", newline="") as stream:
@@ -106,6 +110,7 @@ _BOTH = {
 READING = _BOTH | {
     "pdf": Peer("floor: pypdfium2", _pdf_text),
     "docx": Peer("python-docx", lambda file: [own.text for own in library("docx").Document(file).paragraphs]),
+    "xlsx": Peer("floor: openpyxl", _sheet),
     "gate-xml": _gatenlp("gatexml"),
     "html": _gatenlp("html"),
     "xml": _XML,

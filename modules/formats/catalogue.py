@@ -40,7 +40,7 @@ class Entry(NamedTuple):
 FORMATS = {
     "binary": Entry("own.binary:Binary", ".margent *"),
     "pdf": Entry("texts.office:Pdf", ".pdf *", writes=False, extra=("pypdfium2", "pypdfium2")),
-    "docx": Entry("texts.office:Docx", ".docx *", writes=False, extra=("docx", "python-docx")),
+    "docx": Entry("texts.office:Docx", ".docx *", writes=False),
     "xlsx": Entry("texts.workbook:Workbook", ".xlsx .xlsm", writes=False, extra=("openpyxl", "openpyxl")),
     "mhtml": Entry("texts.html:Mhtml", ".mhtml .mht", writes=False),
     "brat": Entry("editors.brat:Brat", ".ann .txt"),

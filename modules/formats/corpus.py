@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from ...pipeline import GOLD, Document, InputError, Module, Pipeline, Trainable
+from ...pipeline import ABSENT, GOLD, Document, InputError, Module, Pipeline, Trainable
 from ...pipeline.errors import unknown
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format, Options
@@ -150,9 +150,9 @@ def count_losses(doc: Document, writer: Format, notes: Counter[str], with_segmen
         for layer in doc.layers(set_name):
             if not set_name and layer.type in doc.entity_types:
                 if "entity features" not in holds:
-                    notes.update(
-                        f"entities' feature '{name}' left out" for own in layer.feature_dicts() for name in own
-                    )
+                    for name in layer.feature_names:
+                        if count := sum(value is not ABSENT for value in layer.column(name)):
+                            notes[f"entities' feature '{name}' left out"] += count
             elif set_name:
                 notes[f"annotations of the set '{set_name}' left out"] += len(layer)
             elif layer.type not in ("Token", "Sentence") or ("tokens" not in holds and with_segments):

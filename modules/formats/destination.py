@@ -38,9 +38,21 @@ def write_documents(
     if (format := format or format_for_output(Path(output))) is None:
         raise OutputError("its extension names no format, so give one", output)
     writer = make_format(format, options, writing=True)
-    copies = (doc if writer.holds is None else doc.copy() for doc in ([docs] if isinstance(docs, Document) else docs))
+    copies = (
+        doc if writer.holds is None else _sharing_layers(doc)
+        for doc in ([docs] if isinstance(docs, Document) else docs)
+    )
     save((Part("documents", doc.name, convert(doc, writer)) for doc in copies), writer, format, output, Inputs())
     return options
+
+
+def _sharing_layers(doc: Document) -> Document:
+    """A copy for `convert`, which adds and moves layers but changes none."""
+    copy = Document(doc.text, doc.name, doc.features)
+    copy.entity_types.update(doc.entity_types)
+    for name in doc.set_names:
+        copy.restore_layers(doc.layers(name), name, doc.next_id)
+    return copy
 
 
 def convert(doc: Document, writer: Format) -> Any:

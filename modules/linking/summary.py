@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from ...pipeline import ABSENT, Document
 from ..formats.common.json_records import Record, from_json, json_line
-from ..formats.own.tables import Csv
+from ..formats.own.tables import Csv, inert
 from .clusters import Identity, cluster, identities
 from .kinds import name_layers
 
@@ -73,9 +73,9 @@ class EntitySummary(Csv):
         return json_line(_mentions(doc))
 
     def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
-        content = self._lines([list(_COLUMNS), *(list(_cells(row)) for row in _rows(map(from_json, parts)))])
+        content = self._lines([_COLUMNS, *map(_cells, _rows(map(from_json, parts)))])
         stream.write(content if content.isascii() else b"\xef\xbb\xbf" + content)
 
 
 def _cells(row: Record) -> Iterator[Any]:
-    return ("|".join(value) if isinstance(value, list) else value for value in row.values())
+    return (inert("|".join(value) if isinstance(value, list) else value) for value in row.values())

@@ -50,8 +50,9 @@ class Redact(Selecting, Rewriting):
                     np.where(old_starts < ends[first], ends[first] - lengths[first], old_starts) + shifts[first]
                 )
                 new_ends = np.maximum(np.maximum(old_ends, ends[last]) + shifts[last], new_starts)
-                spans = np.unique([new_starts, new_ends], axis=1)
-                redacted.add_layer(layer.type, spans[0], spans[1], derived=layer.derived)
+                spans = np.sort(new_starts << 32 | new_ends)
+                spans = spans[np.append(True, spans[1:] != spans[:-1])]
+                redacted.add_layer(layer.type, spans >> 32, spans & 0xFFFFFFFF, derived=layer.derived)
         redacted.features = {name: value for name, value in doc.features.items() if name in self.keep_features}
         redacted.name, redacted.entity_types = doc.name, doc.entity_types.copy()
         return redacted

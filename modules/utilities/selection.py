@@ -7,7 +7,9 @@ from ...pipeline import ABSENT, Annotation, Document, Module, PipelineError, Ran
 
 def has_value(found: Any, wanted: str | None) -> bool:
     """Compares a feature with the text of an XML attribute. `None` asks only that there is a value."""
-    return found is not ABSENT and wanted in (None, str(found).lower() if isinstance(found, bool) else str(found))
+    if found is ABSENT or wanted is None:
+        return found is not ABSENT
+    return wanted == (str(found).lower() if isinstance(found, bool) else str(found))
 
 
 class Selecting(Module):
@@ -44,9 +46,11 @@ class Selecting(Module):
         if end - start < self.min_length or (self.max_length is not None and end - start > self.max_length):
             return False
         if self.feature is not None:
-            value = annotation.features.get(self.feature, ABSENT)
+            value = annotation.layer.value(annotation.row, self.feature)
             if not has_value(value, self.equals) or (self.at_least is not None and not _number(value) >= self.at_least):
                 return False
+        if self.within is None and self.containing is None:
+            return True
         others = self.set if self.other_set is None else self.other_set
         return all(
             type is None or any(other != annotation for other in query(start, end, type, others))

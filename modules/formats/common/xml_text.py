@@ -13,7 +13,6 @@ DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding\s*=\s*[\"']([\w.-]+)")
 _PROLOGUE = re.compile(r"(?s)(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+<(?:[\w.-]+:)?([\w.-]+)")
 _SURROGATE_REFERENCES = re.compile(rb"&#(5[56]\d{3}|x[dD][89abAB]\w\w);&#(5[67]\d{3}|x[dD][c-fC-F]\w\w);")
-_ATTRIBUTE_ESCAPES = str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 
 
 def escape(text: str) -> str:
@@ -21,7 +20,9 @@ def escape(text: str) -> str:
 
 
 def attribute(value: str) -> str:
-    return f'"{escape(FORBIDDEN.sub(" ", value)).translate(_ATTRIBUTE_ESCAPES)}"'
+    if not value.isalnum():
+        value = escape(FORBIDDEN.sub(" ", value)).replace('"', "&quot;").replace("\n", "&#10;").replace("\t", "&#9;")
+    return f'"{value}"'
 
 
 def hide_forbidden(text: str) -> tuple[str, str]:

@@ -3,25 +3,29 @@
 Reading needs no type system, which seldom comes with the file, so the features of an XMI file stay strings.
 """
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 from msgspec import Struct, convert, field
 
-from ....pipeline import Document, DocumentError
-from ....pipeline.extras import import_extra
+from ....pipeline import ABSENT, Document, DocumentError, Layer
 from ....pipeline.safe_xml import Element
 from ..base import Format, SingleDocumentFormat
 from ..common.json_records import JsonFormat, Record, as_text
 from ..common.offsets import Utf16
 from ..common.rows import Row, add_gold, add_rows
 from ..common.tokens import segment
-from ..common.xml_text import FORBIDDEN, local_name, parse, root_name, xml_in_utf8
+from ..common.xml_text import DECLARATION, FORBIDDEN, attribute, local_name, parse, root_name, xml_in_utf8
 from ..files.output import Files
 from ..files.sources import Source
 
-_DKPRO = "de.tudarmstadt.ukp.dkpro.core.api"
+_DKPRO = "http:///de/tudarmstadt/ukp/dkpro/core/api"
+_START = f"""{DECLARATION}<xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore"
+ xmlns:segmentation="{_DKPRO}/segmentation/type.ecore" xmlns:pos="{_DKPRO}/lexmorph/type/pos.ecore"
+ xmlns:ner="{_DKPRO}/ner/type.ecore" xmi:version="2.0">
+<cas:NULL xmi:id="0"/>
+"""
 _METADATA = ("DocumentAnnotation", "DocumentMetaData")
 _PLACE = ("sofa", "begin", "end")
 _TOKEN_PARTS = {"lemma": ("lemma", "value"), "pos": ("xpos", "PosValue"), "stem": ("stem", "value")}
@@ -49,38 +53,56 @@ class Xmi(SingleDocumentFormat):
         yield _document(structures, source.name, self)
 
     def encode(self, doc: Document) -> Files:
-        cassis = import_extra("cassis", "dkpro-cassis", "Writing UIMA XMI")
         segment(doc, self.options.language)
-        types = _dkpro_types()
-        cas = cassis.Cas(types)
-        cas.sofa_string, count = FORBIDDEN.subn(" ", doc.text)
-        cas.sofa_mime = "text/plain"
+        text, count = FORBIDDEN.subn(" ", doc.text)
         self.note("control characters written as spaces", count)
+        lines, utf16, tokens = [], Utf16(text), doc.layer("Token")
 
-        def add(type: str, span: Any, **features: Any) -> Any:
-            values = {name: FORBIDDEN.sub(" ", as_text(value)) for name, value in features.items() if value is not None}
-            structure = types.get_type(f"{_DKPRO}.{type}")(begin=span.start, end=span.end, **values)
-            cas.add(structure)
-            return structure
+        def add(type: str, layer: Layer, features: Iterable[str | None]) -> list[int | None]:
+            """An element, and its id, for each annotation whose attributes are not None."""
+            ids, (starts, ends, _) = [], layer.lists()
+            if utf16.differs:
+                starts, ends = map(utf16.units, starts), map(utf16.units, ends)
+            for start, end, own in zip(starts, ends, features, strict=False):
+                ids.append(id := None if own is None else len(lines) + 2)
+                if id:
+                    lines.append(f'<{type} xmi:id="{id}" sofa="1" begin="{start}" end="{end}"{own}/>\n')
+            return ids
 
-        for sentence in doc.layer("Sentence"):
-            add("segmentation.type.Sentence", sentence)
-        tokens = doc.layer("Token")
-        stored = [name for name in tokens.feature_names if name not in ("string", "length", "kind", "orth")]
-        for name in sorted(set(stored) - {"lemma", "stem", "xpos", "upos", "category"}):
+        add("segmentation:Sentence", doc.layer("Sentence"), repeat(""))
+        names = set(tokens.feature_names) - {"string", "length", "kind", "orth"}
+        for name in sorted(names - {"lemma", "stem", "xpos", "upos", "category"}):
             self.note(f"tokens' feature '{name}' left out, in documents")
-        for token, features in zip(tokens, tokens.feature_dicts(stored), strict=True):
-            structure = add("segmentation.type.Token", token)
-            for name in ("lemma", "stem"):
-                if name in features:
-                    structure[name] = add(f"segmentation.type.{name.title()}", token, value=features[name])
-            if tag := features.get("xpos") or features.get("category") or features.get("upos"):
-                structure["pos"] = add("lexmorph.type.pos.POS", token, PosValue=tag, coarseValue=features.get("upos"))
-        for entity in doc.entities:
-            add("ner.type.NamedEntity", entity, value=entity.type, identifier=entity.features.get("link"))
-            for name in entity.features.keys() - {"link"}:
-                self.note(f"entities' feature '{name}' left out")
-        return Files(doc.name, {".xmi": cas.to_xmi().encode()})
+        parts = {
+            name: add(f"segmentation:{name.title()}", tokens, _attributes("value", tokens.column(name)))
+            for name in ("lemma", "stem")
+            if name in names
+        }
+        if names & {"xpos", "category", "upos"}:
+            parts["pos"] = add("pos:POS", tokens, _tag_attributes(tokens))
+        references = ([f' {name}="{id}"' if id else "" for id in ids] for name, ids in parts.items())
+        add("segmentation:Token", tokens, map("".join, zip(*references, strict=True)) if parts else repeat(""))
+        for layer in doc.layers():
+            if layer.type in doc.entity_types:
+                links, value = _attributes("identifier", layer.column("link")), f" value={attribute(layer.type)}"
+                add("ner:NamedEntity", layer, (value + (link or "") for link in links))
+                for name in set(layer.feature_names) - {"link"}:
+                    self.note(f"entities' feature '{name}' left out", len(layer) - layer.column(name).count(ABSENT))
+        sofa = f'sofaNum="1" sofaID="_InitialView" mimeType="text/plain" sofaString={attribute(text)}'
+        members = " ".join(map(str, range(2, len(lines) + 2)))
+        end = f'<cas:Sofa xmi:id="1" {sofa}/>\n<cas:View sofa="1" members="{members}"/>\n</xmi:XMI>\n'
+        return Files(doc.name, {".xmi": "".join([_START, *lines, end]).encode()})
+
+
+def _attributes(name: str, values: Iterable[Any]) -> list[str | None]:
+    return [None if value is ABSENT or value is None else f" {name}={attribute(as_text(value))}" for value in values]
+
+
+def _tag_attributes(tokens: Layer) -> list[str | None]:
+    columns = [tokens.column(name) for name in ("xpos", "category", "upos")]
+    tags = (next((tag for tag in own if tag and tag is not ABSENT), None) for own in zip(*columns, strict=True))
+    pairs = zip(_attributes("PosValue", tags), _attributes("coarseValue", columns[-1]), strict=True)
+    return [tag and tag + (coarse or "") for tag, coarse in pairs]
 
 
 class _Cas(Struct):
@@ -100,11 +122,6 @@ class UimaJson(JsonFormat):
             features = {key.lstrip("@#"): value for key, value in own.items() if not key.startswith("%")}
             structures[str(id)] = str(own.get("%TYPE", "")).rpartition(".")[2], features
         return _document(structures, name, self)
-
-
-@cache
-def _dkpro_types() -> Any:
-    return import_extra("cassis", "dkpro-cassis", "Writing UIMA XMI").load_dkpro_core_typesystem()
 
 
 def _xmi_features(element: Element) -> dict[str, Any]:

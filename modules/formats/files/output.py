@@ -4,9 +4,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from stat import S_ISREG
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
@@ -56,7 +57,7 @@ class Inputs:
         return np.sort(np.fromiter(filter(None, map(_identity, self._files)), np.int64))
 
     def protect(self, file: Path) -> None:
-        if not file.is_file():
+        if not os.path.isfile(file):
             return
         first, stop = (self._identities.searchsorted(_identity(file), side) for side in ("left", "right"))
         if first < stop:
@@ -76,21 +77,25 @@ def replacing(file: Path, inputs: Iterable[Path] | Inputs = ()) -> Iterator[Bina
     """A stream whose content becomes `file` once the block ends well."""
     (inputs if isinstance(inputs, Inputs) else Inputs(inputs)).protect(file)
     try:
-        if file.exists() and not file.is_file():  # A device or a pipe cannot be replaced.
-            with file.open("wb") as stream:
+        mode = os.stat(file).st_mode if os.access(file, os.F_OK) else None
+        if mode is not None and not S_ISREG(mode):  # A device or a pipe cannot be replaced.
+            with open(file, "wb") as stream:
                 yield stream
             return
-        target = file.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".{target.name[:50]}.{os.urandom(6).hex()}.partial")
+        folder, name = os.path.split(target := os.path.realpath(file) if os.path.islink(file) else file)
+        if folder and not os.path.isdir(folder):
+            os.makedirs(folder, exist_ok=True)
+        partial = os.path.join(folder, f".{name[:50]}.{os.urandom(6).hex()}.partial")
         try:
-            with partial.open("xb") as stream:
-                if target.exists():
-                    partial.chmod(target.stat().st_mode)
+            with open(partial, "xb", 1 << 16) as stream:
+                if mode is not None:
+                    os.chmod(partial, mode)
                 yield stream
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+            os.replace(partial, target)
+        except BaseException:
+            with suppress(FileNotFoundError):
+                os.unlink(partial)
+            raise
     except OSError as error:
         raise OutputError(f"cannot write: {error.strerror or error}", file) from error
 

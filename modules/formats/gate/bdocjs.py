@@ -2,6 +2,7 @@
 
 import json as lenient_json
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, repeat
 from typing import Any, Literal
 
@@ -68,11 +69,25 @@ class BdocYaml(Format):
     def read(self, source: Source) -> Iterator[Document]:
         yaml = import_extra("yaml", "PyYAML", "Reading .bdocym")
         try:
-            record = yaml.safe_load(source.text())
+            record = yaml.load(source.text(), _safe_loader(yaml))
         except yaml.YAMLError as error:
             raise source.error(f"not valid YAML: {' '.join(str(error).split())}") from None
         _check_expansion(record, source)
         return Bdocjs(self.options).documents(source, iter([(1, json.decode(to_json(record)))]))
+
+
+@cache
+def _safe_loader(yaml: Any) -> Any:
+    """libyaml's parser, but not its composer, which would overflow the stack on deep nesting."""
+    if not yaml.__with_libyaml__:
+        return yaml.SafeLoader
+
+    class Loader(yaml.composer.Composer, yaml.CSafeLoader):
+        def __init__(self, text: str) -> None:
+            yaml.CSafeLoader.__init__(self, text)
+            yaml.composer.Composer.__init__(self)
+
+    return Loader
 
 
 class BdocMessagePack(Format):

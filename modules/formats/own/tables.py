@@ -1,61 +1,107 @@
 """A row per entity: for pandas, or as a CSV or Parquet file."""
 
+import codecs
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain
+from operator import itemgetter
 from tempfile import SpooledTemporaryFile
+from types import NoneType
 from typing import Any, BinaryIO
 
-from ....pipeline import Document
+from ....pipeline import ABSENT, Document
 from ....pipeline.extras import import_extra
 from ..base import Format, Options
 from ..common.json_records import Record, as_text, from_json, json_line
 from ..common.rows import plain_features
-from .jsonl import entity_records
 
 _FIRST_COLUMNS: dict[str, set[type]] = {"document": {str}, "start": {int}, "end": {int}, "type": {str}, "text": {str}}
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_DOUBTFUL_START = re.compile(rf"\0[\s{re.escape(''.join(_FORMULA_STARTS))}]")
 _ROWS_PER_GROUP = 50_000
+
+Columns = dict[str, list[Any]]
 
 
 def entity_table(docs: Document | Iterable[Document]) -> list[Record]:
     """Rows for `pandas.DataFrame`. A document without a name is called by its place, from 0."""
-    docs = [docs] if isinstance(docs, Document) else docs
-    return [row | {"document": doc.name or str(place)} for place, doc in enumerate(docs) for row in _rows(doc)]
+    rows = []
+    for place, doc in enumerate([docs] if isinstance(docs, Document) else docs):
+        columns = _columns(doc, doc.name or str(place), ABSENT)
+        for row in zip(*columns.values(), strict=True):
+            rows.append({name: value for name, value in zip(columns, row, strict=True) if value is not ABSENT})
+    return rows
 
 
-def _rows(doc: Document) -> list[Record]:
-    """A document's features follow the entity's own, as `document_id` and so on."""
+def _columns(doc: Document, title: str, missing: Any = None) -> Columns:
+    """In document order. A document's features follow the entities' own, as `document_id` and so on."""
     shared = {f"document_{name}": value for name, value in plain_features(doc).items()}
-    records = entity_records(doc)
-    for record in records:
-        for name in record.keys() & {"document", *shared}:
-            record[f"feature_{name}"] = record.pop(name)
-    return [{"document": doc.name} | record | shared for record in records]
+    starts, ends, types, features = [], [], [], {}
+    for layer in doc.layers():
+        if layer.type in doc.entity_types:
+            for name in layer.feature_names:
+                if (column := layer.column(name)).count(ABSENT) < len(column):
+                    own = features.setdefault(
+                        f"feature_{name}" if name in _FIRST_COLUMNS or name in shared else name, []
+                    )
+                    own += [missing] * (len(starts) - len(own))
+                    own += [missing if value is ABSENT else value for value in column]
+            own_starts, own_ends, _ = layer.lists()
+            starts += own_starts
+            ends += own_ends
+            types += [layer.type] * len(own_starts)
+    if not (count := len(starts)):
+        return {}
+    text, spans = doc.text, list(zip(starts, ends, strict=True))
+    columns = {"start": starts, "end": ends, "type": types, "text": [text[start:end] for start, end in spans]}
+    order = itemgetter(*sorted(range(count), key=spans.__getitem__)) if count > 1 else tuple
+    ordered: Any = {name: order(own + [missing] * (count - len(own))) for name, own in (columns | features).items()}
+    return {"document": [title] * count} | ordered | {name: [value] * count for name, value in shared.items()}
 
 
 class _Table(Format):
     holds = ("entity features", "document features")
 
     def encode(self, doc: Document) -> bytes:
-        return json_line(_rows(doc))
+        return json_line(_columns(doc, doc.name))
 
     @contextmanager
-    def _collected(self, parts: Iterable[bytes]) -> Iterator[tuple[dict[str, set[type]], Iterator[Record]]]:
-        """The columns with the kinds of their values, and the rows. These wait on disk until the header is known."""
+    def _collected(self, parts: Iterable[bytes]) -> Iterator[tuple[dict[str, set[type]], Iterator[Columns], bool]]:
+        """The columns with the kinds of their values, groups of rows, and whether all is ASCII.
+
+        All groups but the last wait on disk until the header is known.
+        """
         kinds = {name: set(own) for name, own in _FIRST_COLUMNS.items()}
-        with SpooledTemporaryFile(16 << 20) as waiting:
-            for rows in parts:
-                for row in from_json(rows):
-                    for name, value in row.items():
-                        kinds.setdefault(name, set()).add(
-                            str if type(value) is int and abs(value) >> 63 else type(value)
-                        )
-                waiting.write(rows)
+        group: Columns = {name: [] for name in kinds}
+        is_ascii = True
+
+        def closed(group: Columns) -> Columns:
+            for name, column in group.items():
+                kinds.setdefault(name, set()).update(own := set(map(type, column)))
+                if int in own and name not in _FIRST_COLUMNS and any(type(v) is int and abs(v) >> 63 for v in column):
+                    kinds[name].add(str)
+            return group
+
+        with SpooledTemporaryFile(1 << 20) as waiting:
+            for part in parts:
+                is_ascii, size = is_ascii and part.isascii(), len(group["start"])
+                for name, column in from_json(part).items():
+                    own = group.setdefault(name, [])
+                    own += [None] * (size - len(own))
+                    own += column
+                if len(group["start"]) >= _ROWS_PER_GROUP:
+                    waiting.write(json_line(closed(group)))
+                    group = {name: [] for name in kinds}
             waiting.seek(0)
-            yield kinds, (row for line in waiting for row in from_json(line))
+            groups = chain(map(from_json, waiting), [closed(group)])
+            yield kinds, (_filled(own, kinds) for own in groups if own["start"]), is_ascii
+
+
+def _filled(group: Columns, names: Iterable[str]) -> Columns:
+    return {name: (own := group.get(name, [])) + [None] * (len(group["start"]) - len(own)) for name in names}
 
 
 class Csv(_Table):
@@ -63,23 +109,17 @@ class Csv(_Table):
     delimiter = ","
 
     def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
-        is_ascii = True
-
-        def watched() -> Iterator[bytes]:
-            nonlocal is_ascii
-            for rows in parts:
-                is_ascii = is_ascii and rows.isascii()
-                yield rows
-
-        with self._collected(watched()) as (kinds, rows):
+        with self._collected(parts) as (kinds, groups, is_ascii):
             # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-            stream.write((b"" if is_ascii else b"\xef\xbb\xbf") + self._lines([list(kinds)]))
-            while group := list(islice(rows, 1000)):
-                stream.write(self._lines([[row.get(name) for name in kinds] for row in group]))
+            stream.write((b"" if is_ascii else codecs.BOM_UTF8) + self._lines([map(inert, kinds)]))
+            for group in groups:
+                stream.write(
+                    self._lines(zip(*(_inert_column(group[name], kinds[name]) for name in kinds), strict=True))
+                )
 
-    def _lines(self, rows: list[list[Any]]) -> bytes:
+    def _lines(self, rows: Iterable[Iterable[Any]]) -> bytes:
         lines = io.StringIO()
-        csv.writer(lines, delimiter=self.delimiter).writerows(map(inert, row) for row in rows)
+        csv.writer(lines, delimiter=self.delimiter).writerows(rows)
         return lines.getvalue().encode(errors="replace")
 
 
@@ -96,6 +136,16 @@ def inert(value: Any) -> Any:
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
 
 
+def _inert_column(column: list[Any], kinds: set[type]) -> Iterable[Any]:
+    """Most columns hold nothing that `inert` would change."""
+    if kinds <= {int, float, NoneType}:
+        return column
+    is_text = kinds <= {str, NoneType}
+    return (
+        column if is_text and not _DOUBTFUL_START.search("\0".join(["", *filter(None, column)])) else map(inert, column)
+    )
+
+
 class Parquet(_Table):
     media_type = "application/vnd.apache.parquet"
     is_binary = True
@@ -107,17 +157,21 @@ class Parquet(_Table):
     def write(self, parts: Iterable[bytes], stream: BinaryIO) -> None:
         """A column of mixed or nested values is written as text, in JSON."""
         arrow, parquet = (import_extra(name, "pyarrow", "Writing Parquet") for name in ("pyarrow", "pyarrow.parquet"))
-        with self._collected(parts) as (kinds, rows):
-            types = {name: _arrow_type(own - {type(None)}) for name, own in kinds.items()}
+        with self._collected(parts) as (kinds, groups, _):
+            types = {name: _arrow_type(own - {NoneType}) for name, own in kinds.items()}
             schema = arrow.schema(list(types.items()))
             with parquet.ParquetWriter(stream, schema) as writer:
-                while group := list(islice(rows, _ROWS_PER_GROUP)):
-                    columns = {name: [row.get(name) for row in group] for name in types}
-                    for name in (name for name, kind in types.items() if kind == "string"):
-                        columns[name] = [
-                            None if v is None else as_text(v).encode(errors="replace") for v in columns[name]
-                        ]
-                    writer.write_table(arrow.table(columns, schema))
+                for group in groups:
+                    try:
+                        table = arrow.table(group, schema)
+                    except (arrow.ArrowException, UnicodeEncodeError):
+                        texts = {name: _as_bytes(group[name]) for name, kind in types.items() if kind == "string"}
+                        table = arrow.table(group | texts, schema)
+                    writer.write_table(table)
+
+
+def _as_bytes(column: list[Any]) -> list[bytes | None]:
+    return [None if value is None else as_text(value).encode(errors="replace") for value in column]
 
 
 def _arrow_type(kinds: set[type]) -> str:

@@ -4,21 +4,27 @@ import io
 import re
 from collections.abc import Iterator
 from threading import Lock
-from typing import Any
 
-from ....pipeline import Document, MargentError
+from ....pipeline import Document, InputError
 from ....pipeline.extras import import_extra
+from ....pipeline.safe_xml import Element, parse_xml
 from ..base import Format
 from ..common.blocks import MarkedText
+from ..common.xml_text import local_name
 from ..files.inputs import open_zip
 from ..files.sources import Source
 
 _PDFIUM = Lock()
 """The library must not be called from two threads at once."""
-_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_UNSEEN = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", f"{_WORD}del", f"{_WORD}moveFrom")
-_MARKED = {f"{_WORD}p": "paragraph", f"{_WORD}tbl": "table", f"{_WORD}tr": "row", f"{_WORD}tc": "cell"}
-_SIDE_PARTS = re.compile(r"/word/(header|footer|footnotes|endnotes)\d*\.xml")
+_UNSEEN = ("del", "moveFrom", "pPr", "rPr")
+_MARKED = {"p": "paragraph", "tbl": "table", "tr": "row", "tc": "cell"}
+_SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_NAMES = {
+    f"{{http://{namespace}/main}}{name}": name
+    for namespace in ("schemas.openxmlformats.org/wordprocessingml/2006", "purl.oclc.org/ooxml/wordprocessingml")
+    for name in ("t", *_UNSEEN, *_MARKED, *_SIGNS)
+}
+_SIDE_PARTS = re.compile(r"word/(header|footer|footnotes|endnotes)\d*\.xml")
 
 
 class Pdf(Format):
@@ -56,37 +62,48 @@ class Docx(Format):
         return source.head.startswith(b"PK") and b"word/" in source.head
 
     def read(self, source: Source) -> Iterator[Document]:
-        docx = import_extra("docx", "python-docx", "Reading DOCX")
-        stream, marked = io.BytesIO(source.bytes()), MarkedText()
-        source.check_size(
-            sum(member.file_size for member in open_zip(source, stream).infolist() if member.filename.endswith(".xml"))
+        archive, marked = open_zip(source, io.BytesIO(source.bytes())), MarkedText()
+
+        def part(name: str) -> Element:
+            try:
+                source.check_size(archive.getinfo(name).file_size)
+                with source.reading():
+                    content = archive.read(name)
+            except (KeyError, RuntimeError, NotImplementedError, ValueError):
+                raise source.error(f"it is damaged, locked or not a Word document: {name} cannot be read") from None
+            return parse_xml(content, f"{source.name}/{name}", InputError)
+
+        mains = (
+            own.get("Target", "") for own in part("_rels/.rels") if own.get("Type", "").endswith("/officeDocument")
         )
-        try:
-            word = docx.Document(stream)
-            _add(word.element.body, marked)
-            for part in sorted(word.part.package.iter_parts(), key=lambda part: part.partname):
-                if match := _SIDE_PARTS.fullmatch(part.partname):
-                    row = marked.open(match[1])
-                    _add(docx.oxml.parse_xml(part.blob), marked)
-                    marked.close(row)
-        except MargentError:
-            raise
-        except Exception as error:  # python-docx passes on whatever its zip and XML readers raise.
-            raise source.error(f"it is damaged or not a Word document: {error}") from None
+        if (body := part(next(mains, "word/document.xml").lstrip("/")).find("{*}body")) is None:
+            raise source.error("it is not a Word document")
+        _add(body, marked)
+        for match in filter(None, map(_SIDE_PARTS.fullmatch, sorted(set(archive.namelist())))):
+            row = marked.open(match[1])
+            _add(part(match[0]), marked)
+            marked.close(row)
         yield marked.document(source.name)
 
 
-def _add(parent: Any, marked: MarkedText) -> None:
-    """Walks the XML, as python-docx's paragraphs miss text boxes, content controls and tracked insertions."""
+def _add(parent: Element, marked: MarkedText) -> None:
+    """Goes into whatever it does not know, such as text boxes, content controls and tracked insertions."""
     for element in parent:
-        if element.tag in _MARKED:
-            style = getattr(element, "style", None)
+        name = _NAMES.get(element.tag, "")
+        if name == "t":
+            marked.add(element.text or "")
+        elif name in _MARKED:
+            style = element.find(f"{{*}}{name}Pr/{{*}}{name}Style") if len(element) and len(element[0]) else None
             marked.block_edge()
-            row = marked.open(_MARKED[element.tag], {"style": style} if isinstance(style, str) else None)
+            row = marked.open(_MARKED[name], None if style is None else {"style": _value(style, "val")})
             _add(element, marked)
             marked.close(row)
             marked.block_edge()
-        elif element.tag not in _UNSEEN:
-            if element.tag == f"{_WORD}r":
-                marked.add(element.text)
+        elif name in _SIGNS:
+            marked.add(_SIGNS[name] * (_value(element, "type") not in ("page", "column")))
+        elif name not in _UNSEEN and not element.tag.endswith("}Fallback"):
             _add(element, marked)
+
+
+def _value(element: Element, name: str) -> str:
+    return next((value for key, value in element.items() if local_name(key) == name), "")

@@ -176,6 +176,24 @@ def test_docx(read, tmp_path):
     assert doc.layer("paragraph", "Original markups").texts() == ["Report", "Ada Lovelace", "New", "York"]
 
 
+def test_docx_text_is_what_python_docx_reads(read):
+    word = (docx := pytest.importorskip("docx")).Document()
+    word.add_heading("Report", 2).paragraph_format.tab_stops.add_tab_stop(1000)
+    word.add_paragraph("Ada\tLovelace\nof London").add_run("!").add_break(docx.enum.text.WD_BREAK.PAGE)
+    word.sections[0].footer.add_paragraph("Acme Ltd")
+    word.save(stream := io.BytesIO())
+    (doc,) = read("a.docx", stream.getvalue())
+    assert doc.text == "\n\n".join([*(paragraph.text for paragraph in word.paragraphs), "Acme Ltd"])
+    assert doc.annotations("paragraph", "Original markups")[0].features == {"style": "Heading2"}
+    assert doc.layer("footer", "Original markups").texts() == ["Acme Ltd"]
+
+
+def test_deeply_nested_yaml_is_refused(read):
+    pytest.importorskip("yaml")
+    with pytest.raises(InputError, match="nest"):
+        read("a.bdocym", "[" * 200_000)
+
+
 def test_pdf(read):
     pytest.importorskip("pypdfium2")
     font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"

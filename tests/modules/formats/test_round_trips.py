@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from margent.modules.formats import Options, from_spacy, make_format, to_spacy, write_documents
 from margent.modules.formats.catalogue import read_upload
 from margent.modules.formats.destination import convert
-from margent.pipeline import GOLD, Document
+from margent.pipeline import ABSENT, GOLD, Document
 
 HARD = "ab% Ž😀<>&\"'\r\n\t\x00\x1b\x85\u2028]\ufdd0"
 texts = st.lists(st.sampled_from([*HARD, "\r\n", "]]>", '<Node id="1"/>']), max_size=20).map("".join)
@@ -156,6 +156,15 @@ def test_cassis_reads_what_we_write(tagged):
     cas = cassis.load_cas_from_xmi(io.BytesIO(written(tagged, "xmi")), cassis.load_dkpro_core_typesystem())
     entities = cas.select("de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity")
     assert cas.sofa_string == tagged.text and [(e.get_covered_text(), e.value) for e in entities] == ENTITIES
+
+
+def test_cassis_finds_the_lemmas_and_tags():
+    cassis, doc = pytest.importorskip("cassis"), Document("😀 left")
+    doc.add_layer("Token", [0, 2], [1, 6], {"lemma": [ABSENT, 'le"ave'], "upos": [ABSENT, "VERB"]})
+    cas = cassis.load_cas_from_xmi(io.BytesIO(written(doc, "xmi")), cassis.load_dkpro_core_typesystem())
+    smile, left = cas.select("de.tudarmstadt.ukp.dkpro.core.api.segmentation.type.Token")
+    assert smile.lemma is smile.pos is None
+    assert (left.get_covered_text(), left.lemma.value, left.pos.coarseValue) == ("left", 'le"ave', "VERB")
 
 
 def test_the_conllu_package_reads_what_we_write(tagged):

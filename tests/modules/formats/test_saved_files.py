@@ -80,10 +80,10 @@ def test_the_folder_of_a_saved_page_and_offices_lock_files_are_passed_over(write
 
 
 def test_a_missing_reader_stops_a_run_before_it_starts(english, write, tmp_path, monkeypatch):
-    inputs, failures = [write("a.txt", "Ada"), write("b.PDF", ""), write("c.docx", "")], []
-    for module in ("pypdfium2", "docx"):
+    inputs, failures = [write("a.txt", "Ada"), write("b.PDF", ""), write("c.xlsx", "")], []
+    for module in ("pypdfium2", "openpyxl"):
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(MargentError, match=r"Reading \.docx and \.pdf needs .*: pip install python-docx pypdfium2$"):
+    with pytest.raises(MargentError, match=r"Reading \.pdf and \.xlsx needs .*: pip install pypdfium2 openpyxl$"):
         english.run(inputs, tmp_path / "out.csv", on_failure=failures.append)
     assert not (failures or (tmp_path / "out.csv").exists())
 

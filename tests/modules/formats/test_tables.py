@@ -5,8 +5,9 @@ from margent.modules.formats import entity_table, write_documents
 from margent.pipeline import Document
 
 
-@pytest.fixture
-def docs():
+@pytest.fixture(params=[1, 1000], ids=["rows wait on disk", "in memory"])
+def docs(request, monkeypatch):
+    monkeypatch.setattr("margent.modules.formats.own.tables._ROWS_PER_GROUP", request.param)
     first, second = Document("=SUM(A1) Žofie", "a", {"id": "@7"}), Document("-5 Ada", "b")
     first.add("Misc", 0, 8, {"confidence": 0.5, "+odd": -3})
     first.add("Person", 9, 14)
