@@ -38,7 +38,7 @@ class Disambiguator(Trainable):
     columns: Annotated[tuple[str, ...], "Which of the list's other columns to write; `*` for all."] = ("*",)
     keep: Annotated[bool, "Leave mentions that have a link alone, as after another list."] = False
     context: Annotated[bool, "Link the mentions of a chain together, and prefer entities named nearby."] = True
-    cautious: Annotated[bool, "Link no lone first name, and no place or Misc that is only like a listed name."] = True
+    cautious: Annotated[bool, "Link no lone first name, and no name that is only loosely like a listed one."] = True
     known_aliases: Annotated[bool, "Add the usual other names of some countries and bodies, such as USA."] = True
     similarity: Annotated[Literal["combination", Similarity], "The classifier, or one similarity."] = "combination"
     cutoff: Annotated[float, "For one similarity: the value at which a match is as likely as not.", Range(0, 1)] = 0.8

@@ -23,7 +23,8 @@ def _first_weighty(names: Names, head: Record) -> Record:
 @compiled
 def is_doubtful(mentions: Names, head: Record, kind: int, is_misc: bool, names: Names, other: Record) -> bool:
     if head.weighty != 1:
-        return is_misc and head.weighty != other.weighty and other.weighty == 1  # Apple Music is not Apple.
+        is_part = head.weighty < other.weighty and (is_misc or kind == LOCATION)  # New York and New York Times
+        return is_part or (is_misc and other.weighty == 1)  # Apple Music is not Apple.
     word, own = _first_weighty(mentions, head), _first_weighty(names, other)
     is_first = relation(word, own, shared_start(mentions.letters, word, names.letters, own)) >= INFLECTED
     if is_acronym(word) or is_acronym(own):

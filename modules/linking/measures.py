@@ -72,8 +72,8 @@ class Settings(NamedTuple):
     missing: float
     """The similarity of a word that has no partner: M in the chapter."""
     acronym: float
-    cautious: bool = False
     """The similarity of an initial or acronym to what it may stand for: R in the chapter."""
+    cautious: bool = False
 
 
 class Bench(NamedTuple):
@@ -114,8 +114,11 @@ def toggle_masks(masks: Array, names: Names, head: Record) -> None:
 @compiled
 def describe(
     mentions: Names, head: Record, names: Names, other: Record, types: int, size: int, settings: Settings, bench: Bench
-) -> None:
-    """Fills in `bench.measures` and `bench.cases`. Neither name may be empty. `size` is the list's, from 0 to 3."""
+) -> bool:
+    """Fills in `bench.measures` and `bench.cases`. Neither name may be empty. `size` is the list's, from 0 to 3.
+
+    Returns whether both have several words and differ by more than a slip.
+    """
     origin, start = mentions.words[head.first].start, names.words[other.first].start
     table, measures, whole = bench.table, bench.measures, names.letters[start : start + other.size]
     compare(bench.masks, 0, head.size, whole, measures[WHOLE:])
@@ -150,7 +153,9 @@ def describe(
     elif other_spelt:
         taken, other_taken = _covered(bench.places[0], rows, head, other_spelt), 1 << other_acronym
         acronym_size = names.words[bench.places[1, other_acronym]].size
-    _note_cases(mentions, head, rows, taken, names, other, columns, other_taken, acronym_size, types, size, bench)
+    return _note_cases(
+        mentions, head, rows, taken, names, other, columns, other_taken, acronym_size, types, size, bench
+    )
 
 
 @compiled
@@ -234,11 +239,11 @@ def _note_cases(
     types: int,
     size: int,
     bench: Bench,
-) -> None:
+) -> bool:
     """Pairs the words by their relation, strongest first. `taken` has those that an acronym accounts for."""
     weakest = first = last = INFLECTED if acronym == _JOINED else ABBREVIATED if acronym else UNRELATED
     matched = is_telling = int(acronym > 0)
-    length = shared = capitals = is_swapped = 0
+    length = shared = capitals = is_swapped = loose = misspelt = 0
     first_row = first_column = -1
     genders, relations = _genders(head.gender, other.gender), bench.relations
     is_man = genders < 2 and (head.gender | other.gender) & MALE and min(rows, columns) > 1
@@ -260,6 +265,7 @@ def _note_cases(
             weakest, length = best, min(word.size, other_word.size)
             shared = shared_start(mentions.letters, word, names.letters, other_word)
             capitals = int(word.flags & other_word.flags & CAPITALS != 0)
+        loose, misspelt = loose + (best < MISTYPED), misspelt + (best == MISSPELT)
         is_telling |= best > ABBREVIATED and not other_word.flags & (GENERIC | SERIAL)
         first, last = best if column == 0 else first, best if column == columns - 1 else last
         if first_row < 0:
@@ -288,6 +294,8 @@ def _note_cases(
     cases[11] = size * 4 + (0 if not is_complete else 3 if weakest >= INFLECTED else 1 if weakest < DERIVED else 2)
     for case in range(CASES):
         cases[case] += CASE_STARTS[case]
+    is_replaced = weakest == RESEMBLING or min(left, other_left) > 0
+    return min(rows, columns) > 1 and (is_replaced or (misspelt > 0 and loose > 1))
 
 
 @inlined

@@ -147,12 +147,12 @@ def _rank(
                 entity = entries.owners[name]
                 own_type = entries.type_numbers[entity]
                 types = _agreement(type, kind, own_type, entries.type_kinds[own_type])
-                describe(mentions, head, names, names.heads[name], types, entries.size, settings, bench)
+                are_unlike = describe(mentions, head, names, names.heads[name], types, entries.size, settings, bench)
                 score = weigh(bench, kind, weights)
                 if (
                     is_cautious
                     and score > _DOUBTED
-                    and is_doubtful(mentions, head, kind, is_misc > 0, names, names.heads[name])
+                    and (are_unlike or is_doubtful(mentions, head, kind, is_misc > 0, names, names.heads[name]))
                 ):
                     score = _DOUBTED + (score - _DOUBTED) / 1000  # Their order stays.
                 if score > ranking.scores[row, 0]:

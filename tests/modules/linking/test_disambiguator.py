@@ -244,3 +244,14 @@ def test_what_only_resembles_a_listed_name_is_a_runner_up_and_no_link(write):
     assert links(module, "L Niger", feature="link_candidates")[0][0]["id"] == "Nigeria"
     assert links(module.replace(cautious=False), "L Niger") == ["Nigeria"]
     assert links(module, "L Nigérie", "P Mr Jordan", "O Apple") == ["Nigeria", "Michael Jordan", "Apple Inc."]
+
+
+def test_full_names_that_differ_by_more_than_a_slip_get_no_link(write):
+    names = ["Paul Martin", "Juan Carlos", "Mario Monti", "Michal Hašek", "New York Times", "Nicolas Sarkozy"]
+    module = Disambiguator(entities=write("few.csv", "\n".join(["name", *names])))
+    for mention in ("Pauline Marois", "Julian Callow", "John Carlin", "Marco Minniti", "Michal Horáček"):
+        assert links(module, f"P {mention}") == [None]
+    assert links(module, "O New York University") == links(module, "L New York") == [None]
+    assert links(module.replace(cautious=False), "P Julian Callow") == ["Juan Carlos"]
+    for mention in ("Nicolas Sakozy", "Nikolas Sarkosy", "N. Sarkozy", "Sarkozy, Nicolas"):
+        assert links(module, f"P {mention}") == ["Nicolas Sarkozy"]
