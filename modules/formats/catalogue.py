@@ -38,7 +38,7 @@ class Entry(NamedTuple):
 
 # Where formats share an extension, the first that recognises the file reads it, or else the last.
 FORMATS = {
-    "binary": Entry("own.binary:Binary", ".margent *"),
+    "binary": Entry("own.binary:Binary", ".margent .txt *"),
     "pdf": Entry("texts.office:Pdf", ".pdf *", writes=False, extra=("pypdfium2", "pypdfium2")),
     "docx": Entry("texts.office:Docx", ".docx *", writes=False),
     "xlsx": Entry("texts.workbook:Workbook", ".xlsx .xlsm", writes=False, extra=("openpyxl", "openpyxl")),

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from unicodedata import normalize
 
 from ..base import Format
 from .rows import Row
@@ -71,6 +72,10 @@ def _fits(text: str, start: int, end: int, quote: str | None) -> bool:
         return False
     covered = text[start:end]
     if quote is not None:
-        return covered == quote or covered.split() == quote.split() or covered.replace("\n", "\\n") == quote
+        return covered == quote or _plain(covered) == _plain(quote) or covered.replace("\n", "\\n") == quote
     cuts_word = any(0 < at < len(text) and text[at - 1 : at + 1].isalnum() for at in (start, end))
     return covered == covered.strip() != "" and not cuts_word
+
+
+def _plain(text: str) -> list[str]:
+    return normalize("NFC", text).split()

@@ -7,12 +7,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from os.path import splitext
 from typing import Any
 
 from ....pipeline import InputError
 from ..base import Options
-from .listing import STANDARD_INPUT, documents_among, without_page_folders
+from .listing import STANDARD_INPUT, documents_among, siblings, without_page_folders
 from .sources import HEAD_BYTES, MAX_UNPACKED, Allowance, Source
 
 Opener = Callable[[], Any]
@@ -99,7 +98,7 @@ def _open_member(archive: Source, members: Mapping[str, Opener], name: str) -> I
         return Source(f"{archive.name}/{name}", stream, archive.encoding, archive.allowance, sibling)
 
     def sibling(extension: str) -> Source | None:
-        return source(other) if (other := splitext(name)[0] + extension) in members else None
+        return next((source(other) for other in siblings(name, extension) if other in members), None)
 
     yield source(name)
 
@@ -130,7 +129,8 @@ class _OpenFile:
             self._stream.close()
 
     def _sibling(self, extension: str) -> Source | None:
-        if not (os.access(other := splitext(self._name)[0] + extension, os.F_OK) and os.path.isfile(other)):
-            return None
-        with _OpenFile(other, self._options) as source:
-            return Source(source.name, source.bytes(), self._options.encoding)
+        for other in siblings(self._name, extension):
+            if os.access(other, os.F_OK) and os.path.isfile(other):
+                with _OpenFile(other, self._options) as source:
+                    return Source(source.name, source.bytes(), self._options.encoding)
+        return None

@@ -49,16 +49,22 @@ def with_siblings(files: Iterable[str | Path]) -> Iterator[str]:
     """The files, and the other halves of brat's pairs."""
     for file in files:
         yield (name := str(file))
-        if name[-4:] in _OTHER_HALF:
-            yield name[:-4] + _OTHER_HALF[name[-4:]]
+        if extension := _OTHER_HALF.get(name[-4:].lower()):
+            yield from siblings(name, extension)
+
+
+def siblings(name: str, extension: str) -> tuple[str, str]:
+    """The names that the file may have which differs only by its extension."""
+    stem = os.path.splitext(name)[0]
+    return stem + extension, stem + extension.upper()
 
 
 def documents_among(names: Collection[str]) -> list[str]:
     """Without tools' settings, and without each `.ann` that is read along with its `.txt`."""
-    texts = (
-        {name[:-4] + ".ann" for name in names if name.endswith(".txt")} if any(n[-4:] == ".ann" for n in names) else ()
-    )
-    return [name for name in names if name.endswith(".txt") or not (name in texts or _SETTINGS.search(name))]
+    standoff = {name for name in names if name.endswith((".ann", ".ANN"))}
+    if standoff:
+        standoff &= {other for name in names if name.endswith((".txt", ".TXT")) for other in siblings(name, ".ann")}
+    return [name for name in names if name.endswith(".txt") or not (name in standoff or _SETTINGS.search(name))]
 
 
 def without_page_folders(folders: Iterable[str], files: Iterable[str]) -> set[str]:

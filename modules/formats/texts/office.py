@@ -16,6 +16,7 @@ from ..files.sources import Source
 
 _PDFIUM = Lock()
 """The library must not be called from two threads at once."""
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr")
 _MARKED = {"p": "paragraph", "tbl": "table", "tr": "row", "tc": "cell"}
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -62,6 +63,8 @@ class Docx(Format):
         return source.head.startswith(b"PK") and b"word/" in source.head
 
     def read(self, source: Source) -> Iterator[Document]:
+        if source.head.startswith(_COMPOUND_FILE):
+            raise source.error("it has a password, or is in Word's old .doc form; save it as a plain .docx")
         archive, marked = open_zip(source, io.BytesIO(source.bytes())), MarkedText()
 
         def part(name: str) -> Element:

@@ -8,9 +8,9 @@ from email.message import EmailMessage
 
 import openpyxl
 import pytest
-from margent.modules.formats import Options, read_documents
+from margent.modules.formats import Options, read_documents, write_documents
 from margent.modules.linking.entity_list import read_entities
-from margent.pipeline import MargentError
+from margent.pipeline import Document, MargentError
 from support import labelled
 
 ROWS = [["Customer No.", "Company Name", "Since"], [1001, "Société Générale", datetime.date(2019, 1, 2)]]
@@ -110,3 +110,17 @@ def test_label_studios_minimal_export(write):
     task = {"text": "Ask Ada now.", "id": 1, "annotator": 1, "annotation_id": 5}
     marked, empty = read_documents(write("project.json", json.dumps([task | {"ner": [SPAN]}, task])))
     assert labelled(marked.entities_in("Key")) == [("Ada", "Person")] and "Key" in empty.set_names
+
+
+@pytest.mark.parametrize("names", [("A.TXT", "A.ANN"), ("a.txt", "a.ANN"), ("a.TXT", "a.ann")])
+def test_a_brat_pair_with_capitals_in_its_extensions_and_other_accents_in_its_quotes(names, write, tmp_path):
+    write(f"in/{names[0]}", "Žofie left")
+    write(f"in/{names[1]}", "T1\tPerson 0 5\tZ\u030cofie\n")
+    for input in (tmp_path / "in", shutil.make_archive(str(tmp_path / "in"), "zip", tmp_path / "in")):
+        [doc] = read_documents(input)
+        assert doc.layer("Person", "Key").texts() == ["Žofie"]
+
+
+def test_the_binary_form_is_not_taken_for_text(tmp_path):
+    write_documents(Document("Ada left"), tmp_path / "a.txt", "binary")
+    assert [doc.text for doc in read_documents(tmp_path / "a.txt")] == ["Ada left"]
