@@ -20,7 +20,7 @@ from .samples import PIPELINES, Batch, samples
 
 READERS = [name for name, entry in FORMATS.items() if entry.reads]
 WRITERS = [name for name, entry in FORMATS.items() if entry.writes]
-_PATIENCE = 0.12
+_PATIENCE = 0.08
 _FOLDER, _numbers = SCRATCH / "formats", count()
 _application = cache(lambda language: Application.load(PIPELINES[language]))
 

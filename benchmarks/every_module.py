@@ -46,6 +46,8 @@ class Case(NamedTuple):
     languages: tuple[str, ...] = tuple(PIPELINES)
 
 
+_WITH_CACHES = ("stemmer", "tagger", "lemmatizer", "normalizer", "jape", "rule-ner", "sequence-ner", "disambiguator")
+"""These are given the time to get through the corpus."""
 _LANGUAGE = 'language="$language"'
 CASES = {
     "tokenizer": Case("", _LANGUAGE, peers.TOKENIZER),
@@ -157,7 +159,7 @@ def _systems(name: str, language: str) -> list[System]:
 
 def run(*only: str) -> None:
     for name, languages in chosen(filter(can_run, BUILT_IN), only):
-        case = CASES[name]
-        results = {own: measure(own, _systems(name, own)) for own in languages if own in case.languages}
+        case, patience = CASES[name], 1.0 if name in _WITH_CACHES else 0.15
+        results = {own: measure(own, _systems(name, own), patience) for own in languages if own in case.languages}
         if results:
             report_matrix("Module", f"`{name}`", case.peer.name if case.peer else "", results)

@@ -44,7 +44,7 @@ def _measure(systems: list[System], language: str, size: str, clock: Callable[[]
 
 
 def measure(
-    language: str, systems: list[System], patience: float = 0.6, clock: Callable[[], float] = time.process_time
+    language: str, systems: list[System], patience: float, clock: Callable[[], float] = time.process_time
 ) -> dict[str, Cell]:
     """Ours is the first system. Newly loaded, they meet the corpus first, so its time includes filling their caches.
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from ...pipeline import PipelineError, Range
 from ..entities.labels import canonical
-from .comparison import Comparison, Entity, EntityEvaluator, best_pairs, same_type
+from .comparison import Comparison, Entity, EntityEvaluator, Sums, best_pairs, same_type
 from .evaluator import Counts, percent
 
 
@@ -45,7 +45,7 @@ class AceScore(EntityEvaluator):
                 worth["earned", types[1]] += count * self.false_alarm * self._weight(types[1])
         return super().tallies(Counter({**counts, **worth}))
 
-    def figures(self, tally: Counter[str]) -> dict[str, Any]:
+    def figures(self, tally: Sums) -> dict[str, Any]:
         totals = {what: tally[what] for what in ("correct", "wrong_type", "predicted", "gold")}
         return {"value": percent(tally["earned"], tally["worth"])} | totals
 

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from statistics import fmean
+from math import fsum
 from typing import Any, NamedTuple, TypeVar
 
 from ...pipeline import GOLD, Document
@@ -14,6 +14,8 @@ from .evaluator import Counts, Evaluator, percent, precision_recall
 
 Span = tuple[int, int]
 Entity = tuple[int, int, str]
+Sums = defaultdict[str, int]
+"""The counts of one type, or of all, by what they count."""
 Item = TypeVar("Item")
 
 
@@ -132,25 +134,27 @@ class EntityEvaluator(Evaluator):
         if not tallies:
             return {}
         types = {type: self.figures(tally) for type, tally in tallies.items()}
-        total: Counter[str] = Counter()
+        total: Sums = defaultdict(int)
         for tally in tallies.values():
-            total.update(tally)
+            for what, count in tally.items():
+                total[what] += count
         micro = self.figures(total)
         rates = [name for name, value in micro.items() if isinstance(value, float)]
-        return micro | {"macro": {name: fmean(own[name] for own in types.values()) for name in rates}, "types": types}
+        macro = {name: fsum([own[name] for own in types.values()]) / len(types) for name in rates}
+        return micro | {"macro": macro, "types": types}
 
-    def figures(self, tally: Counter[str]) -> dict[str, Any]:
+    def figures(self, tally: Sums) -> dict[str, Any]:
         rates = percent(tally["correct"], tally["predicted"]), percent(tally["recalled"], tally["gold"])
         return precision_recall(*rates) | {what: tally[what] for what in ("correct", "predicted", "gold")}
 
-    def tallies(self, counts: Counts) -> dict[str, Counter[str]]:
+    def tallies(self, counts: Counts) -> dict[str, Sums]:
         """By type, under the corpus's name for it."""
         names = gold_names(counts)
-        tallies: dict[str, Counter[str]] = defaultdict(Counter)
+        tallies: dict[str, Sums] = defaultdict(lambda: defaultdict(int))
         for (what, *types), count in counts.items():
             if count:
-                first, last = (names.setdefault(canonical(type), type) for type in (types[0], types[-1]))
-                tallies[last][what] += count
+                first = names.setdefault(canonical(types[0]), types[0])
+                tallies[names.setdefault(canonical(types[-1]), types[-1])][what] += count
                 if len(types) == 2 and what == "correct":
                     tallies[first]["recalled"] += count
         return dict(sorted(tallies.items()))

@@ -1,16 +1,18 @@
 """The `diff-score` module."""
 
 from collections import Counter, defaultdict
+from operator import itemgetter
 from typing import Annotated, Any
 
 from ...pipeline import ABSENT, GOLD, Document, Layer
 from ..entities.labels import canonical
-from .comparison import Comparison, EntityEvaluator, one_to_one, overlapping_pairs
+from .comparison import Comparison, EntityEvaluator, Sums, one_to_one, overlapping_pairs
 from .evaluator import Counts, Evaluator, percent, precision_recall
 
 _Row = tuple[int, int, dict[str, Any]]
 _CORRECT, _PARTIAL = 3, 2
 """The weights of pairs whose features agree. Other pairs weigh 2 less."""
+_RATES = [f"{name}_{mode}" for mode in ("strict", "lenient", "average") for name in ("precision", "recall", "f1")]
 
 
 class TwoSets(Evaluator):
@@ -44,18 +46,18 @@ class DiffScore(TwoSets, EntityEvaluator):
                 type = names.setdefault(canonical(layer.type), layer.type)
                 sides[type][side].extend(zip(*layer.lists()[:2], features, strict=True))
         for type, rows in sides.items():
-            weights = _paired(*(sorted(own, key=lambda row: row[:2]) for own in rows))
+            weights = _paired(*(sorted(own, key=itemgetter(0, 1)) for own in rows))
             counts["correct", type], counts["partial", type] = weights[_CORRECT], weights[_PARTIAL]
         return counts
 
-    def figures(self, tally: Counter[str]) -> dict[str, Any]:
-        figures: dict[str, Any] = {}
-        paired = tally["correct"] + tally["partial"]
-        for mode, right in (("strict", tally["correct"]), ("lenient", paired)):
-            rates = (percent(right, total) if total else 100.0 for total in (tally["predicted"], tally["gold"]))
-            figures |= {f"{name}_{mode}": value for name, value in precision_recall(*rates).items()}
-        for name in ("precision", "recall", "f1"):
-            figures[f"{name}_average"] = (figures[f"{name}_strict"] + figures[f"{name}_lenient"]) / 2
+    def figures(self, tally: Sums) -> dict[str, Any]:
+        paired, totals = tally["correct"] + tally["partial"], (tally["predicted"], tally["gold"])
+        strict, lenient = (
+            list(precision_recall(*[percent(right, total) if total else 100.0 for total in totals]).values())
+            for right in (tally["correct"], paired)
+        )
+        average = [(one + other) / 2 for one, other in zip(strict, lenient, strict=True)]
+        figures: dict[str, Any] = dict(zip(_RATES, strict + lenient + average, strict=True))
         counts = {"missing": tally["gold"] - paired, "spurious": tally["predicted"] - paired}
         return figures | {"correct": tally["correct"], "partial": tally["partial"]} | counts
 
@@ -70,6 +72,8 @@ def _paired(keys: list[_Row], responses: list[_Row]) -> Counter[int]:
         weights[key, response] = weight = 2 * agrees + (keys[key][:2] == responses[response][:2])
         of_key[key] += weight
         of_response[response] += weight
+    if len({key for key, _ in weights}) == len(weights) == len({response for _, response in weights}):
+        return Counter(weights.values())  # No pair has a rival.
     ranked = sorted(weights, key=lambda pair: (of_key[pair[0]] + of_response[pair[1]] - 3 * weights[pair], pair))
     return Counter(weights[pair] for pair in one_to_one(ranked))
 

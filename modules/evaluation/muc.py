@@ -1,7 +1,6 @@
 """The `muc-score` module."""
 
 import re
-from collections import Counter
 from typing import Annotated, Any
 
 from ...pipeline import GOLD
@@ -51,7 +50,7 @@ class MucScore(EntityEvaluator):
 
     def scores(self, counts: Counts) -> dict[str, Any]:
         if scores := super().scores(counts):
-            types = sum((tally for tally in self.tallies(counts).values()), Counter())["type"]
+            types = sum(count for key, count in counts.items() if key[0] == "type")
             for slot, correct in (("type", types), ("text", scores["correct"] - types)):
                 totals = {"correct": correct, "predicted": scores["predicted"] // 2, "gold": scores["gold"] // 2}
                 rates = percent(correct, totals["predicted"]), percent(correct, totals["gold"])

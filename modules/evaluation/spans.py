@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...pipeline import Document
-from .comparison import Comparison, EntityEvaluator, Span
+from .comparison import Comparison, EntityEvaluator, Span, Sums
 from .evaluator import Counts
 
 
@@ -45,9 +45,11 @@ class LenientScore(EntityEvaluator):
                 counts["partly_marked", gold.type] = _touching(missed, found.spans)
         return counts
 
-    def figures(self, tally: Counter[str]) -> dict[str, Any]:
+    def figures(self, tally: Sums) -> dict[str, Any]:
         partly = {what: tally[what] for what in ("partly_correct", "partly_marked")}
-        credited = tally + Counter(correct=tally["partly_correct"], recalled=tally["partly_marked"])
+        credited = tally.copy()
+        credited["correct"] += tally["partly_correct"]
+        credited["recalled"] += tally["partly_marked"]
         return super().figures(credited) | {"correct": tally["correct"]} | partly
 
 

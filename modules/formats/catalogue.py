@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -160,8 +160,13 @@ class Reading:
     ) -> None:
         self._reader = make_format(format, options) if format else None
         self._options, self._on_error, self._in_memory = options, on_error, in_memory
-        self._made = cache(partial(make_format, options=options))
+        self._formats: dict[str, Format] = {}
         self._on_bad_record = on_error if skips_records else None
+
+    def _made(self, name: str) -> Format:
+        if name not in self._formats:
+            self._formats[name] = make_format(name, self._options)
+        return self._formats[name]
 
     def reader(self, source: Source) -> Format:
         if self._reader:

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from ...pipeline import ABSENT, GOLD, Document
 from ..evaluation.evaluator import Counts, Evaluator, percent
-from .treebank import gold_words
+from .treebank import Word, gold_words
 
 
-def _compared(doc: Document, feature: str) -> Iterator[tuple[Any, Any]]:
+def _compared(doc: Document, words: list[list[Word]], feature: str) -> Iterator[tuple[Any, Any]]:
     """The gold value of each word that has one, with the value found for it.
 
     A token that holds several words, such as Spanish `del`, has their lemmas between spaces, and counts once for
@@ -18,7 +18,7 @@ def _compared(doc: Document, feature: str) -> Iterator[tuple[Any, Any]]:
     tokens = doc.layer("Token")
     starts, ends, _ = tokens.lists()
     found = dict(zip(zip(starts, ends, strict=True), tokens.column(feature), strict=True))
-    for token in gold_words(doc):
+    for token in words:
         parts = [found.get((word.start, word.end), ABSENT) for word in token]
         if len(token) > 1 and (whole := found.get((token[0].start, token[-1].end))) is not None:
             parts = [*str(whole).split(" "), *[ABSENT] * len(token)] if feature == "lemma" else [whole]
@@ -30,21 +30,26 @@ def _compared(doc: Document, feature: str) -> Iterator[tuple[Any, Any]]:
                 yield gold, part
 
 
-class LemmaScore(Evaluator):
+class _Accuracy(Evaluator):
+    """Counts under True what is right, and under False the rest."""
+
+    headline = "accuracy"
+
+    def scores(self, counts: Counts) -> dict[str, Any]:
+        return {"accuracy": percent(counts[True], counts.total()), "gold": counts.total()} if counts else {}
+
+
+class LemmaScore(_Accuracy):
     """The share of gold words that have exactly their lemma in `Token.lemma`."""
 
     metric = "lemma"
-    headline = "accuracy"
 
     @classmethod
     def applies(cls, outputs: Collection[str]) -> bool:
         return "Token.lemma" in outputs
 
     def count(self, doc: Document) -> Counts:
-        return Counter(gold == found for gold, found in _compared(doc, "lemma"))
-
-    def scores(self, counts: Counts) -> dict[str, Any]:
-        return {"accuracy": percent(counts[True], counts.total()), "gold": counts.total()} if counts else {}
+        return Counter(gold == found for gold, found in _compared(doc, gold_words(doc), "lemma"))
 
 
 class TagScore(Evaluator):
@@ -58,7 +63,8 @@ class TagScore(Evaluator):
         return "Token.upos" in outputs
 
     def count(self, doc: Document) -> Counts:
-        return Counter((name, gold == found) for name in ("upos", "feats") for gold, found in _compared(doc, name))
+        words = gold_words(doc)
+        return Counter((name, a == b) for name in ("upos", "feats") for a, b in _compared(doc, words, name))
 
     def scores(self, counts: Counts) -> dict[str, Any]:
         words = counts["upos", True] + counts["upos", False]
@@ -67,14 +73,13 @@ class TagScore(Evaluator):
         )
 
 
-class NormalScore(Evaluator):
+class NormalScore(_Accuracy):
     """The share of gold entities with a base form for which an annotation of the same span has that `normal`."""
 
     feature: Annotated[str, "The feature of gold entities that holds the base form."] = "normal"
     case_sensitive: Annotated[bool, "Whether capitals must be right too."] = False
 
     metric = "normal"
-    headline = "accuracy"
 
     @classmethod
     def applies(cls, outputs: Collection[str]) -> bool:
@@ -91,6 +96,3 @@ class NormalScore(Evaluator):
         }
         golds = ((entity, entity.features.get(self.feature)) for entity in doc.entities_in(GOLD))
         return Counter((e.start, e.end, plain(gold)) in found for e, gold in golds if isinstance(gold, str))
-
-    def scores(self, counts: Counts) -> dict[str, Any]:
-        return {"accuracy": percent(counts[True], counts.total()), "gold": counts.total()} if counts else {}

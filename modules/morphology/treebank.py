@@ -1,8 +1,11 @@
 """The gold lemmas and tags of a document, as the CoNLL-U reader leaves them."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ...pipeline import GOLD, Document
+from ...pipeline import ABSENT, GOLD, Document
+
+_FEATURES = ("lemma", "upos", "feats")
 
 
 class Word(NamedTuple):
@@ -17,19 +20,20 @@ class Word(NamedTuple):
 
 def gold_words(doc: Document) -> list[list[Word]]:
     """The words of each written token. Those of a multiword token share its span, unless they spell it."""
-
-    def word(start: int, end: int, features: dict[str, Any]) -> Word:
-        return Word(start, end, *(str(features.get(name) or "") for name in ("lemma", "upos", "feats")))
-
     layer, tokens, missing = doc.layer("Token", GOLD), [], 0
-    rows = layer.feature_dicts(("lemma", "upos", "feats", "words", "multiword"))
-    for start, end, features in zip(*layer.lists()[:2], rows, strict=True):
-        parts = features.get("words")
-        words = [word(start, end, part) for part in (parts if isinstance(parts, list) and parts else [features])]
+    words = map(Word, *layer.lists()[:2], *(_texts(layer.column(name)) for name in _FEATURES))
+    for word, parts, size in zip(words, layer.column("words"), layer.column("multiword"), strict=True):
+        own = [word]
+        if parts is not ABSENT and isinstance(parts, list) and parts:
+            own = [Word(word.start, word.end, *_texts(map(part.get, _FEATURES))) for part in parts]
         if missing > 0:
-            tokens[-1] += words
+            tokens[-1] += own
         else:
-            tokens.append(words)
-            missing = features["multiword"] if isinstance(features.get("multiword"), int) else 1
+            tokens.append(own)
+            missing = size if isinstance(size, int) else 1
         missing -= 1
     return tokens
+
+
+def _texts(values: Iterable[Any]) -> list[str]:
+    return [str(value) if value and value is not ABSENT else "" for value in values]

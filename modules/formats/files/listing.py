@@ -22,23 +22,24 @@ _OTHER_HALF = {".txt": ".ann", ".ann": ".txt"}
 class Listing:
     """The files that hold documents, as they were at the start: output may go to an input's folder.
 
-    The names are kept compressed, at a few bytes each.
+    Many names are kept compressed, at a few bytes each.
     """
 
     def __init__(self, inputs: Iterable[str | Path]) -> None:
-        given = [str(Path(name)) for name in inputs]
+        given = [str(name if isinstance(name, Path) else Path(name)) for name in inputs]
         wanted = {*(documents_among(given) if len(given) > 1 else given)}
         names = (own for name in given if name in wanted for own in _files_at(name, documents_among))
         self._chunks, self._count = [], 0
         while chunk := list(islice(names, 10_000)):
-            self._chunks.append(zlib.compress(os.fsencode("\0".join(chunk)), 1))
+            self._chunks.append(zlib.compress(os.fsencode("\0".join(chunk)), 1) if len(chunk) > 100 else chunk)
             self._count += len(chunk)
 
     def __len__(self) -> int:
         return self._count
 
     def __iter__(self) -> Iterator[str]:
-        return (name for chunk in self._chunks for name in os.fsdecode(zlib.decompress(chunk)).split("\0"))
+        for chunk in self._chunks:
+            yield from chunk if isinstance(chunk, list) else os.fsdecode(zlib.decompress(chunk)).split("\0")
 
 
 def input_files(inputs: Iterable[str | Path]) -> list[Path]:

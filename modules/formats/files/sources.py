@@ -82,7 +82,7 @@ class Source:
             if self.suffix in COMPRESSIONS:
                 compression, self.suffix = compression or self.suffix, splitext(stem)[1]
             if compression:
-                self._rest = metered(COMPRESSIONS[compression](self.stream()), self.allowance)
+                self._rest = metered(COMPRESSIONS[compression](self._rejoined()), self.allowance)
                 self.head = self._rest.read(HEAD_BYTES)
         except Exception:
             with self.reading():
@@ -110,6 +110,9 @@ class Source:
 
     def stream(self) -> BinaryIO:
         """From the start. Read it inside `reading`."""
+        return io.BytesIO(self.head) if len(self.head) < _SMALL else self._rejoined()
+
+    def _rejoined(self) -> BinaryIO:
         return io.BufferedReader(_Rejoined(self.head, self._rest), 1 << 16)
 
     def bytes(self) -> bytes:

@@ -3,10 +3,10 @@
 import json as lenient_json
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain, repeat
+from itertools import chain, islice, repeat, starmap
 from typing import Any, Literal
 
-from msgspec import DecodeError, Raw, Struct, convert, json
+from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 
 from ....pipeline import Document, DocumentError, Layer
 from ....pipeline.extras import import_extra
@@ -32,6 +32,7 @@ class _Bdoc(Struct):
     offset_type: Literal["p", "j"] = "p"
 
 
+_PackedRow = tuple[str, int, int, int, dict[str, Any] | None]
 _DECODER = json.Decoder(_Bdoc)
 _ENCODED = EncodedWords(lambda features: Raw(json.encode(features)))
 _AS_DICTS = EncodedWords(lambda features: features)
@@ -103,9 +104,12 @@ class BdocMessagePack(Format):
             record = {key: take() for key in ("offset_type", "text", "name", "features")}
             for _ in range(take()):
                 name, next_id = take() or "", take()
-                rows = [{key: take() for key in Row.__struct_fields__} for _ in range(take())]
-                sets[name] = {"next_annid": next_id, "annotations": rows}
-        except (msgpack.UnpackException, ValueError, TypeError):
+                values = islice(unpacker, 5 * (count := take()))
+                rows = convert(list(zip(*[values] * 5, strict=True)), list[_PackedRow])
+                if len(rows) != count:
+                    raise ValueError
+                sets[name] = {"next_annid": next_id, "annotations": list(starmap(Row, rows))}
+        except (msgpack.UnpackException, ValidationError, ValueError, TypeError):
             raise source.error(f"it is damaged or cut short at byte {unpacker.tell():,}") from None
         return Bdocjs(self.options).documents(source, iter([(1, record | {"annotation_sets": sets})]))
 
