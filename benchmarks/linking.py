@@ -50,10 +50,14 @@ def mention_documents(mentions: list[tuple[str, str]], each: int = 20) -> list[D
     return docs
 
 
-def accuracy(records: list[dict], rows: list, settings: str = "") -> float:
+def evaluation(records: list[dict], rows: list, settings: str = "", metrics: tuple[str, ...] = ("link",)):
     (SCRATCH / "link.xml").write_text(PIPELINE % settings)
     app = Application.load(SCRATCH / "link.xml", entities=write_list(rows, SCRATCH / "list.csv"))
-    return app.evaluate(write_corpus(records, rows, SCRATCH / "gold.jsonl"), given="entities").link.accuracy
+    return app.evaluate(write_corpus(records, rows, SCRATCH / "gold.jsonl"), given="entities", metrics=metrics)
+
+
+def accuracy(records: list[dict], rows: list, settings: str = "") -> float:
+    return evaluation(records, rows, settings).link.accuracy
 
 
 def report_accuracy(records: list[dict], rows: list) -> None:
@@ -70,6 +74,9 @@ def report_accuracy(records: list[dict], rows: list) -> None:
     plain = accuracy(records, rows, 'threshold="0" known-aliases="false"')
     report("Linking, top 1, without known aliases", f"{plain:.1f} %")
     report("Linking, default threshold", f"{accuracy(records, rows):.1f} %")
+    unlinked = evaluation(records, rows, 'threshold="1"', ("chain", "cluster"))
+    for name in ("chain", "cluster"):
+        report(f"B-cubed precision and recall of {name}s", "{precision:.1f} and {recall:.1f}".format(**unlinked[name]))
     partial = [accuracy(records, entity_rows(records, 0.2, seed)) for seed in range(10)]
     report(
         "Linking, a fifth left out, ten draws", f"{sum(partial) / 10:.1f} % ({min(partial):.1f} to {max(partial):.1f})"

@@ -10,7 +10,7 @@ from .disambiguator import BUNDLED_MODEL
 from .entity_list import Entity, make_list
 from .kinds import NO_LINK, name_layers
 from .model import load_weights
-from .ranking import Ranker
+from .ranking import DEFAULT_SETTINGS, Ranker
 
 Name = tuple[str, str]
 """A text and its type."""
@@ -55,7 +55,7 @@ def cluster(mentions: Counter[Name]) -> dict[Name, Name]:
     if not names:
         return {}
     listed = make_list(Entity("", text, type) for text, type in names)
-    ranker = Ranker(listed, load_weights(BUNDLED_MODEL), candidates=_CANDIDATES)
+    ranker = Ranker(listed, load_weights(BUNDLED_MODEL), DEFAULT_SETTINGS._replace(cautious=True), _CANDIDATES)
     centres: list[int] = []
     for number, (others, scores) in enumerate(_ranked(ranker, names)):
         best: dict[int, float] = {}
