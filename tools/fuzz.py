@@ -31,10 +31,10 @@ WITH_KERNELS = [
 
 with atheris.instrument_imports(include=["margent"], exclude=WITH_KERNELS):
     from margent.modules.formats import FORMATS, Options, make_format
-    from margent.modules.formats.catalogue import read_upload
     from margent.modules.formats.destination import convert
     from margent.modules.formats.files.output import Files
     from margent.modules.formats.own import binary
+    from margent.modules.formats.reading import read_upload
     from margent.modules.rules.gazetteer import Gazetteer
     from margent.modules.rules.jape import Jape
 

@@ -32,7 +32,7 @@ class AceScore(EntityEvaluator):
             counts["correct" if same_type(gold, predicted) else "wrong_type", gold[2], predicted[2]] += 1
         return counts
 
-    def tallies(self, counts: Counts) -> dict[str, Counter[str]]:
+    def tallies(self, counts: Counts) -> dict[str, Sums]:
         """A type's value is what its gold mentions earned, less its false alarms."""
         worth: Any = Counter()
         for (what, *types), count in counts.items():

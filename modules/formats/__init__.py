@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .base import Format, Options
-from .catalogue import FORMATS, format_for_output, make_format, read_documents
+from .catalogue import FORMATS, format_for_output, make_format
 from .files.sources import Source
+from .reading import read_documents
 
 if TYPE_CHECKING:
     from .destination import write_documents

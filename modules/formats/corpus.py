@@ -9,8 +9,8 @@ from ...pipeline import ABSENT, GOLD, Document, InputError, Module, Pipeline, Tr
 from ...pipeline.errors import unknown
 from ..segmentation.token_features import TOKEN_FEATURES
 from .base import Format, Options
-from .catalogue import read_documents
 from .common.rows import MARKUP, plain_features, relations_of
+from .reading import read_documents
 
 DEFAULT_SET = "default"
 _EARLIER = "Earlier"

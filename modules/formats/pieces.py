@@ -9,9 +9,9 @@ from zlib import crc32
 
 from ...pipeline import Document, InputError
 from .base import Format, Options
-from .catalogue import OnError, Reading
 from .files.inputs import open_files
 from .files.sources import HEAD_BYTES, MAX_BYTES, Source
+from .reading import OnError, Reading
 
 BATCH_BYTES = 256 << 10
 _PIECE_COST = 200

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...pipeline import Document, Layer, Module
-from .chains import Workspace, find_chains, make_workspace
+from ...pipeline.pool import Pool
+from .chains import find_chains, make_workspace
 from .kinds import KINDS, NameTypes, kind_of, name_layers
 from .lexicon import lexicon
 
@@ -23,7 +24,7 @@ class Coreference(Module):
 
     def load(self) -> None:
         self._lexicon = lexicon()
-        self._idle: list[Workspace] = []
+        self._workspaces = Pool(lambda: make_workspace(_USUAL_MENTIONS))
 
     def process(self, doc: Document) -> None:
         layers = name_layers(doc, self.types)
@@ -46,10 +47,6 @@ class Coreference(Module):
         if count > _USUAL_MENTIONS:
             find_chains(doc.codes, mentions, self._lexicon, make_workspace(count))
         else:
-            try:
-                work = self._idle.pop()
-            except IndexError:
-                work = make_workspace(_USUAL_MENTIONS)
-            find_chains(doc.codes, mentions, self._lexicon, work)
-            self._idle.append(work)
+            find_chains(doc.codes, mentions, self._lexicon, work := self._workspaces.take())
+            self._workspaces.give_back(work)
         return mentions[:count].tolist()

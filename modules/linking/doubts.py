@@ -23,8 +23,9 @@ def _first_weighty(names: Names, head: Record) -> Record:
 @compiled
 def is_doubtful(mentions: Names, head: Record, kind: int, is_misc: bool, names: Names, other: Record) -> bool:
     if head.weighty != 1:
-        is_part = head.weighty < other.weighty and (is_misc or kind == LOCATION)  # New York and New York Times
-        return is_part or (is_misc and other.weighty == 1)  # Apple Music is not Apple.
+        is_part = head.weighty < other.weighty and head.size + 1 < other.size  # Not merely without a space.
+        # New York is not the New York Times, nor Apple Music Apple.
+        return (is_part and (is_misc or kind == LOCATION)) or (is_misc and other.weighty == 1)
     word, own = _first_weighty(mentions, head), _first_weighty(names, other)
     is_first = relation(word, own, shared_start(mentions.letters, word, names.letters, own)) >= INFLECTED
     if is_acronym(word) or is_acronym(own):

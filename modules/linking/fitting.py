@@ -8,8 +8,9 @@ import numpy as np
 from ..kernels.compiler import Array
 from ..learning.lbfgs import minimise
 from ..learning.maxent import train_maxent
+from .cases import CASE_COLUMNS, CASE_VALUES
 from .kinds import kind_of
-from .measures import CASE_COLUMNS, CASE_VALUES, MEASURES, WHOLE
+from .measures import MEASURES, WHOLE
 from .model import STEPS, Weights, single_measure
 from .ranking import Mention, Ranker, Ranking
 from .similarities import LEVENSHTEIN

@@ -8,7 +8,8 @@ import numpy as np
 from ...pipeline import ModelError
 from ..kernels.compiler import Array, inlined
 from ..learning.storage import load_model, save_model
-from .measures import CASE_COLUMNS, CASE_VALUES, CASES, MEASURES, Bench
+from .cases import CASE_COLUMNS, CASE_VALUES, CASES
+from .measures import MEASURES, Bench
 
 STEPS = 11
 """A measure lies in one of ten intervals of 0.1, or is 1."""

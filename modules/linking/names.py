@@ -34,7 +34,7 @@ LIGHT, CAPITALS, INITIALS, LOWER_CASE, FEMININE = (1 << bit for bit in range(7, 
 """A word's flags, beside its role. A light word is a title, legal form or particle. A feminine one ends in -ová."""
 
 UNRELATED, ABBREVIATED, DERIVED, INFLECTED, SAME = 0, 3, 5, 7, 8
-"""How two words are related, weakest first. The gaps are for the misspellings of `measures`."""
+"""How two words are related, weakest first. The gaps are for the misspellings of `cases`."""
 
 WORD = np.dtype(
     [

@@ -7,24 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...pipeline.pool import Pool
 from ..entities.labels import canonical
 from ..kernels.compiler import Array, inlined, kernel
+from .cases import CASES, TYPES_AGREE, TYPES_DIFFER, TYPES_UNKNOWN
 from .doubts import is_doubtful
 from .entity_list import EntityList
 from .index import Index, Search, find_candidates, make_search
 from .kinds import KINDS, OTHER, kind_of
-from .measures import (
-    CASES,
-    MEASURES,
-    TYPES_AGREE,
-    TYPES_DIFFER,
-    TYPES_UNKNOWN,
-    Bench,
-    Settings,
-    describe,
-    make_bench,
-    toggle_masks,
-)
+from .measures import MEASURES, Bench, Settings, describe, make_bench, toggle_masks
 from .model import Weights, weigh
 from .names import Names, fullness, read_names
 
@@ -80,7 +71,7 @@ class Ranker:
         self._type_of = lru_cache(1024)(
             lambda type: (numbers.get(canonical(type), 0) * KINDS + kind_of(type)) * 2 + (canonical(type) == "misc")
         )
-        self._idle: list[tuple[Bench, Search]] = []
+        self._workspaces = Pool(lambda: (make_bench(), make_search(entities.postings, candidates)))
 
     def with_weights(self, weights: Weights) -> "Ranker":
         """For training, which must see the weights' own scores."""
@@ -98,14 +89,11 @@ class Ranker:
         shape = len(mentions), places
         details = _details(*shape) if explain else _NO_DETAILS
         ranking = Ranking(np.empty(shape, np.int32), np.empty(shape), np.zeros((shape[0], 2), np.int64), *details)
-        try:
-            bench, search = self._idle.pop()
-        except IndexError:
-            bench, search = make_bench(), make_search(self.entities.postings, self.candidates)
+        bench, search = own = self._workspaces.take()
         listed = self.entities.names, self.entities.postings, self._entries
         forms = read_names(texts)
         _rank(forms, queries, only, *listed, self.weights, self.settings, bench, search, ranking)
-        self._idle.append((bench, search))
+        self._workspaces.give_back(own)
         return ranking
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...pipeline import Document
+from ...pipeline.pool import Pool
 from ..kernels.characters import DIGIT, LETTER, LOWER, MARK, SPACE, UPPER, WORD, Characters, characters
 from ..kernels.compiler import Array, inlined, kernel
 from ..kernels.hashing import folded_key, folded_keys, look_up, make_table
@@ -36,7 +37,7 @@ from .declension import (
     read_word,
 )
 from .lexicon import DEAD, entries_at, start_of, step
-from .word_types import MAX_WORD, Pool, WordTypes, capitals, key_of, lines_of, make_room, make_word_types, number_of
+from .word_types import MAX_WORD, WordTypes, capitals, key_of, lines_of, make_room, make_word_types, number_of
 
 MAX_WORDS = 12
 """Further words of a name stay as they are."""

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...pipeline import ABSENT, Coded, Document, ModelError
+from ...pipeline.pool import Pool
 from ..features.feature_set import Features
 from ..kernels.characters import LETTER, characters
 from ..kernels.compiler import Array, kernel
@@ -18,7 +19,7 @@ from .archive import Archive
 from .lattice import FIRST_WORD, OPENS_SENTENCE, fill_lattice, make_lattice, make_paths, perceptron_path
 from .lemma_candidates import MAX_LEMMA
 from .lemma_choice import Chooser, make_scratch, write_lemmas
-from .word_types import CAPACITY, PIECE, Pool, Results, capitals, lines_of, make_word_types, pieces
+from .word_types import CAPACITY, PIECE, Results, capitals, lines_of, make_word_types, pieces
 
 KIND = "tagger and lemmatizer"
 Algorithm = Literal["pdt", "morphodita", "hmm", "majka"]

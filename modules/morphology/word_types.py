@@ -3,11 +3,12 @@
 import secrets
 from collections.abc import Callable
 from functools import cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from ...pipeline import Document
+from ...pipeline.pool import Pool
 from ..kernels.characters import characters
 from ..kernels.compiler import Array, inlined, kernel
 from ..kernels.hashing import Key, empty_table, extend, prefetch_slot, put, slot_of, text_key, value_at
@@ -18,8 +19,6 @@ PIECE = 1 << 12
 MAX_WORD = 64
 """A longer token is not analysed: it is its own stem and lemma."""
 _MAX_CHARACTERS = 1 << 24
-
-State = TypeVar("State")
 
 
 class WordTypes(NamedTuple):
@@ -77,21 +76,6 @@ def _number_tokens(types: WordTypes, codes: Array, starts: Array, ends: Array, n
         fresh[count] = np.int64(starts[token]) << 32 | ends[token]
         count += is_new
     return count
-
-
-class Pool(Generic[State]):
-    """Scratch space, of which each running call has its own. One that an error interrupts does not give it back."""
-
-    def __init__(self, make: Callable[[], State]) -> None:
-        self._make = make
-        self._idle: list[State] = []
-        self.give_back = self._idle.append
-
-    def take(self) -> State:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return self._make()
 
 
 class Results:

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from ...modules.formats import Options, destination, format_for_output, make_format
-from ...modules.formats.catalogue import read_with_origins
 from ...modules.formats.corpus import check_entity_set
 from ...modules.formats.files import output as files_output
 from ...modules.formats.files.listing import STANDARD_INPUT, Listing, with_siblings
+from ...modules.formats.reading import read_with_origins
 from ...pipeline import Document, InputError, OutputError
 from .arguments import (
     MAX_UNPACKED_MIB,

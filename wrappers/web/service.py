@@ -8,8 +8,8 @@ from zipfile import ZipFile
 from msgspec import Struct
 
 from ...modules.formats import Options
-from ...modules.formats.catalogue import read_upload
 from ...modules.formats.files.sources import TooLarge
+from ...modules.formats.reading import read_upload
 from ...pipeline import Document, DocumentError, InputError, MargentError, Module, PipelineError
 from ...pipeline.errors import unknown
 from ..application import Application

@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 from margent.modules.formats import Options, read_documents, write_documents
-from margent.modules.formats.catalogue import read_upload
 from margent.modules.formats.files.sources import TooLarge
+from margent.modules.formats.reading import read_upload
 from margent.pipeline import GOLD, Document, InputError
 from support import TINY_CORPUS, labelled
 

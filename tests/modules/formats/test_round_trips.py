@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from margent.modules.formats import Options, from_spacy, make_format, to_spacy, write_documents
-from margent.modules.formats.catalogue import read_upload
 from margent.modules.formats.destination import convert
+from margent.modules.formats.reading import read_upload
 from margent.pipeline import ABSENT, GOLD, Document
 
 HARD = "ab% Ž😀<>&\"'\r\n\t\x00\x1b\x85\u2028]\ufdd0"

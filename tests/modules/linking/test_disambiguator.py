@@ -255,3 +255,12 @@ def test_full_names_that_differ_by_more_than_a_slip_get_no_link(write):
     assert links(module.replace(cautious=False), "P Julian Callow") == ["Juan Carlos"]
     for mention in ("Nicolas Sakozy", "Nikolas Sarkosy", "N. Sarkozy", "Sarkozy, Nicolas"):
         assert links(module, f"P {mention}") == ["Nicolas Sarkozy"]
+
+
+def test_the_summary_keeps_unlike_names_apart():
+    docs = []
+    for type, names in (("Person", ["Juan Carlos", "John Carlin"]), ("Location", ["Niger", "Nigeria"])):
+        for name in names:
+            docs.append(doc := Document(name))
+            doc.entity_types.add(doc.add(type, 0, len(name)).type)
+    assert len(entity_summary(docs)) == 4

@@ -1,4 +1,4 @@
-"""Trains the bundled model of `disambiguator`: python tools/train_disambiguator.py FOLDER_OF_NER_CORPORA"""
+"""Trains the bundled model of `disambiguator`: python tools/linking/train.py FOLDER_OF_NER_CORPORA"""
 
 import random
 import re

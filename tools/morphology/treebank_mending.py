@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from margent.pipeline import ABSENT, GOLD, Document
-from morphology_data import treebank
+from sources import treebank
 
 CONVERTED = ("cs_cac/train", "nl_lassysmall/train")
 """From the 2018 edition, by way of UniMorph: some features are lost, and Dutch compounds are not marked."""

@@ -1,4 +1,4 @@
-"""Makes up mentions of a name, and names of other entities that resemble it, for `train_disambiguator.py`."""
+"""Makes up mentions of a name, and names of other entities that resemble it, for `train.py`."""
 
 import random
 import string

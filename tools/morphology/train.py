@@ -1,7 +1,7 @@
 """Rebuilds modules/morphology/models.
 
 pip install simplemma==2.0.0 spacy-lookups-data==1.0.5
-python tools/train_morphology.py DATA [MODEL...]     # such as cs-names; by default all
+python tools/morphology/train.py DATA [MODEL...]     # such as cs-names; by default all
 """
 
 import sys
@@ -16,7 +16,7 @@ from margent.modules.morphology.fitting import Corpus, Token, fit_morphology, go
 from margent.modules.morphology.stemmer import Stemmer
 from margent.modules.segmentation.tokenizer import Tokenizer
 from margent.pipeline import GOLD, Document
-from morphology_data import (
+from sources import (
     english_names,
     german_sentences,
     inner_words,
