@@ -1,6 +1,5 @@
 """Each built-in module alone, on documents that the modules before it have prepared."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
@@ -9,7 +8,6 @@ from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
-from margent import pipelines_xml
 from margent.modules import BUILT_IN
 from margent.modules.evaluation.evaluator import Evaluator
 from margent.modules.morphology.model import forget_morphologies
@@ -22,12 +20,7 @@ from .matrix import System, chosen, measure, report_matrix
 from .module_resources import RESOURCES
 from .samples import PIPELINES, Batch
 
-_BUNDLED = (pipelines_xml.FOLDER / "common/names.xml").read_text()
-_DEFAULTS = dict(re.findall('<param name="(.*)" value="(.*)"', _BUNDLED))
-_FEATURES = re.sub(
-    r"\${(.*?)}", lambda m: _DEFAULTS.get(m[1], m[0]), re.findall("(?s)<features.*</features>", _BUNDLED)[0]
-)
-_RECOGNISER = f'<sequence-ner model="$model">{_FEATURES}</sequence-ner>'
+_RECOGNISER = '<sequence-ner model="$model">$features</sequence-ner>'
 TOKENS = '<tokenizer language="$language"/>'
 SENTENCES = TOKENS + '<sentence-splitter language="$language"/>'
 ENTITIES = SENTENCES + _RECOGNISER
@@ -60,7 +53,7 @@ CASES = {
     "jape": Case(TOKENS, 'grammar="$grammar"', peers.MATCHER),
     "regex": Case("", f'pattern="{peers.PATTERN}" type="Number"', peers.RE),
     "rule-ner": Case(TOKENS, _LANGUAGE),
-    "sequence-ner": Case(SENTENCES, 'model="$model"', peers.NAMETAG, _FEATURES),
+    "sequence-ner": Case(SENTENCES, 'model="$model"', peers.NAMETAG, "$features"),
     "classifier-ner": Case(SENTENCES, 'model="$classifier"', peers.NAMETAG),
     "transformer-ner": Case(SENTENCES, f'name="{peers.TRANSFORMER}"', peers.TRANSFORMERS, languages=("en",)),
     "interpolate": Case(SENTENCES, inside=_RECOGNISER + '<classifier-ner model="$classifier"/>'),
@@ -99,10 +92,9 @@ def can_run(name: str) -> bool:
 def _file(name: str, steps: str, language: str) -> Path:
     template = Template(f'<pipeline name="{name}">{steps}</pipeline>')
     values = {key: RESOURCES[key](language) for key in template.get_identifiers() if key in RESOURCES}
-    model = pipelines_xml.FOLDER / PIPELINES[language] / "ner.safetensors"
     tagged = language if language in CASES["tagger"].languages else "nl"
     file = SCRATCH / f"{name}-{language}.xml"
-    file.write_text(template.substitute(values, language=language, model=model, tagged=tagged))
+    file.write_text(template.substitute(values, language=language, tagged=tagged))
     return file
 
 

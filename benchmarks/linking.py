@@ -114,7 +114,7 @@ def report_large_list(rows: list, mentions: list[tuple[str, str]], size: int) ->
     def theirs():
         return lambda: [process.extractOne(text.lower(), names, scorer=fuzz.ratio) for text, _ in few]
 
-    own, peer = race(ours, theirs, rounds=3 if size > 100_000 else 7)
+    own, peer = race(ours, theirs, rounds=3)
     peer *= len(mentions) / len(few)
     report_speed(f"Linking to {size:,} names", len(mentions), own, "rapidfuzz ratio", peer, "distinct mentions")
     return Disambiguator(entities=file)

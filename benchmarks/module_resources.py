@@ -1,4 +1,4 @@
-"""The lists, grammar and models that the modules' cases need, made from text that is not timed."""
+"""The lists, grammar and models that the modules' cases need. None is made from text that is timed."""
 
 import csv
 import random
@@ -6,7 +6,9 @@ import re
 from functools import cache
 from pathlib import Path
 
+from lxml import etree
 from margent.modules.formats import write_documents
+from margent.pipelines_xml import FOLDER
 from margent.wrappers import Application
 
 from .harness import MARGENT, SCRATCH, command
@@ -57,7 +59,18 @@ def _topics(language: str) -> Path:
     return file
 
 
+def _features(language: str) -> str:
+    """Those of the bundled recogniser, as XML."""
+    own = etree.parse(FOLDER / PIPELINES[language] / "pipeline.xml").find("include")
+    shared = etree.parse(FOLDER / "common/names.xml")
+    params = {param.get("name"): param.get("value") for param in shared.iter("param")} | dict(own.attrib)
+    features = etree.tostring(shared.find(".//features"), encoding="unicode")
+    return re.sub(r"\${(.*?)}", lambda match: params[match[1]], features)
+
+
 RESOURCES = {
+    "model": lambda language: FOLDER / PIPELINES[language] / "ner.safetensors",
+    "features": _features,
     "names": cache(lambda language: _written(f"names-{language}.lst", "\n".join(names(language)))),
     "grammar": lambda language: _written("three.jape", _GRAMMAR),
     "entities": cache(_entities),

@@ -6,9 +6,8 @@ import time
 from functools import partial
 
 from .harness import MARGENT, SCRATCH, SHARED, Job, count_tokens, documents, race, report, report_speed
+from .samples import PIPELINES
 from .tagging import ours
-
-_PIPELINES = ("english", "spanish", "dutch", "czech", "german")
 
 
 def _seconds_and_megabytes(*arguments: object) -> tuple[float, float]:
@@ -47,7 +46,7 @@ def _against_spacy() -> None:
 
 def run() -> None:
     _against_spacy()
-    for pipeline in _PIPELINES:
+    for pipeline in PIPELINES.values():
         runs = [_seconds_and_megabytes("run", pipeline, "--text", "Ada Lovelace, Praha.") for _ in range(2)]
         report(f"Start of `{pipeline}`", "{:.2f} s, {:.0f} MB".format(*min(runs)))
     text, space = SHARED / "data/text/en/wikipedia.txt.xz", SCRATCH / "space.safetensors"

@@ -138,7 +138,7 @@ def run() -> None:
     pages = [" ".join(words[first : first + 500]) for first in range(0, len(words) - 500, 500)]
     with serving(*MARGENT, "serve", "english", "--port") as ours:
         for job, texts, peer, name, connections, rounds in (
-            ("single sentences", sentences, "fastapi", "an empty FastAPI handler", _CONNECTIONS, 3),
+            ("single sentences", sentences, "fastapi", "an empty FastAPI handler", _CONNECTIONS, 2),
             ("single sentences", sentences, "gateway", "an empty handler in our gateway", _CONNECTIONS, 2),
             ("500-word documents", pages, "spacy", "spaCy's small model, NER only", 4, 2),
         ):
