@@ -1,6 +1,7 @@
 """The `<features>` element: what a model sees of each token."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 from zlib import crc32
@@ -145,8 +146,13 @@ class Features(Configurable):
 def _settings(feature: Feature) -> Iterator[tuple[str, Any]]:
     for name, value in feature.settings().items():
         if isinstance(value, Path):
-            value = {} if isinstance(feature, annotated.Python) else {"crc32": crc32(value.read_bytes())}
+            value = {} if isinstance(feature, annotated.Python) else {"crc32": _checksum(value, value.stat().st_ctime_ns)}
         yield name, list(value) if isinstance(value, tuple) else value
+
+
+@lru_cache(64)
+def _checksum(file: Path, version: int) -> int:
+    return crc32(file.read_bytes())
 
 
 def default_features() -> Features:

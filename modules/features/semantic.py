@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -11,11 +11,9 @@ from ...pipeline import Configurable, ModelError, PipelineError, Range
 from ...pipeline.errors import unknown
 from ..kernels.compiler import Array
 from ..kernels.lanes import LANES
+from ..learning.storage import load_model
 from .base import DenseFeature, ListedFeature
 from .lexicon import VECTOR_RMS, VECTOR_UNIT, WordTable, word_keys
-
-if TYPE_CHECKING:
-    pass
 
 SUBWORDS = "subword vectors"
 """The kind of model file that `<subwords>` reads."""
@@ -27,7 +25,7 @@ class _KeyedSpace:
     def __init__(self, file: Path) -> None:
         from ..semantics.space import Space
 
-        self.space: Space = Space.load(file)
+        self.space = Space.load(file)
         self.keys = word_keys(self.space.words, self.space.lowercase)
 
     def table(self, values: Array) -> WordTable:
@@ -123,8 +121,6 @@ class Subwords(DenseFeature):
     dimensions: Annotated[int | None, "Use only the first ones, a multiple of 16. Fewer are faster.", Range(16)] = None
 
     def table(self) -> WordTable:
-        from ..learning.storage import load_model
-
         arrays = load_model(self.vectors, SUBWORDS)[1]
         pieces, vectors = arrays["keys"], arrays["vectors"][:, : self.dimensions]
         if vectors.shape[1] % LANES or vectors.shape[1] < (self.dimensions or 0):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...pipeline import Document, ModelError
-from ...pipeline.extras import import_extra
+from ...pipeline.extras import require_extra
 from ..features.feature_set import Features
 from ..features.keys import NO_KEY, corpus_pattern_keys, token_keys
 from ..features.learned import LearnedList
@@ -39,6 +39,12 @@ class Learner:
     prune: float = 0.1
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.algorithm == "svm":
+            require_extra("sklearn", "scikit-learn", "An SVM")
+        elif self.trainer == "crfsuite":
+            require_extra("pycrfsuite", "python-crfsuite", "Training through CRFsuite")
+
     @classmethod
     def of(cls, module: object, **overrides: Any) -> "Learner":
         """From a module's attributes of the same names."""
@@ -55,7 +61,6 @@ class Learner:
             case "hmm", _:
                 return local.train_hmm(examples, allowed)
             case "svm", _:
-                import_extra("sklearn", "scikit-learn", "An SVM")
                 return local.train_svm(examples, allowed, self.l2, self.iterations, self.seed)
             case "maxent" | "memm", _:
                 train = local.train_memm if self.algorithm == "memm" else local.train_classifier
@@ -63,7 +68,6 @@ class Learner:
             case _, "lbfgs":
                 return crf.train_by_lbfgs(examples, allowed, on_step=on_step, **batch)
             case _, "crfsuite":
-                import_extra("pycrfsuite", "python-crfsuite", "Training through CRFsuite")
                 return crf.train_by_crfsuite(examples, allowed.shape[1], **batch)
         return train_online(
             examples,

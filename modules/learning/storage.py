@@ -36,7 +36,7 @@ def load_model(file: Path, kind: str) -> tuple[dict[str, Any], dict[str, Array]]
         raise ModelError("this safetensors file is not a Margent model", file) from None
     if version != FORMAT_VERSION:
         raise ModelError(f"the model has format {version}, but this Margent reads {FORMAT_VERSION}; upgrade it", file)
-    if "crc32" in description and description.pop("crc32") != _checksum(description, arrays):
+    if description.pop("crc32", None) != _checksum(description, arrays):
         raise ModelError("the model is damaged: its checksum is wrong; copy or train it again", file)
     if found_kind != kind:
         raise ModelError(f"this is a model for {found_kind}, not for {kind}", file)

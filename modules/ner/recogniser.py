@@ -85,9 +85,9 @@ class Recogniser(Trainable):
     def fit(self, docs: Sequence[Document], model: Path, progress: Progress) -> Counter[str]:
         from .training import Corpus  # Tagging need not wait for the training code to load.
 
-        corpus = Corpus(docs, self.features, self.encoding, self.level)
+        learner, corpus = self.learner(), Corpus(docs, self.features, self.encoding, self.level)
         facts = {"types": corpus.labels.types, "encoding": self.encoding}
-        corpus.fit(self.learner(), "Training", progress).save(model, MODEL_KIND, facts)
+        corpus.fit(learner, "Training", progress).save(model, MODEL_KIND, facts)
         return corpus.counts
 
     def run_after_fitting(self, docs: Sequence[Document], progress: Progress) -> list[Document]:

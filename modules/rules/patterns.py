@@ -34,6 +34,7 @@ class Regex(Module):
                 f"the pattern {self.pattern!r} ran for over {seconds:.0f} s on {doc.name or 'one text'}; simplify it"
             )
             raise PipelineError(cause) from None
+        matches.sort(key=regex.Match.span)  # (?r) searches backwards.
         columns: dict[str, Any] = {
             name: [ABSENT if match[name] is None else match[name] for match in matches]
             for name in self._pattern.groupindex
@@ -41,4 +42,5 @@ class Regex(Module):
         if self.entity:
             doc.entity_types.add(self.type)
             columns["source"] = ["regex"] * len(matches)
-        doc.add_layer(self.type, [match.start() for match in matches], [match.end() for match in matches], columns)
+        if matches:
+            doc.adopt_layer(self.type, [m.start() for m in matches], [m.end() for m in matches], columns)

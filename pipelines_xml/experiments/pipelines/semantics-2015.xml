@@ -2,6 +2,7 @@
 <pipeline name="semantics-2015">
   <param name="language" value="en"/>
   <param name="seed" value="0"/>
+  <param name="trainer" value=""/>
   <param name="units" value="words stems"/>
   <param name="spaces" value="spaces"/>
   <param name="use" value=""/>
@@ -17,7 +18,7 @@
   <topics when="lda-300 in ${use}" model="${spaces}/${language}-${lda}-300.safetensors" feature="topics-300"/>
   <topics when="lda-400 in ${use}" model="${spaces}/${language}-${lda}-400.safetensors" feature="topics-400"/>
   <topics when="lda-500 in ${use}" model="${spaces}/${language}-${lda}-500.safetensors" feature="topics-500"/>
-  <sequence-ner encoding="BIO-2" seed="${seed}">
+  <sequence-ner encoding="BIO-2" trainer="${trainer}" seed="${seed}">
     <features window="2">
       <word when="words in ${units}"/>
       <bag when="words in ${units}"/>

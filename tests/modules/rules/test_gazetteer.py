@@ -100,6 +100,11 @@ def test_annies_lists_give_gates_own_test_figures(settings, count):
     assert len(found(text, SHARED / "formats/gazetteer/annie/lists.def", **settings)) == count
 
 
+def test_a_backward_regex_gives_its_matches_in_order():
+    doc = Regex(pattern=r"(?r)(?P<number>\d+)", type="Number").run(Document("1 and 22"))
+    assert [(a.start, a.features["number"]) for a in doc.layer("Number")] == [(0, "1"), (6, "22")]
+
+
 def test_a_regex_gives_named_groups_as_features():
     doc = Regex(pattern=r"INV-(?P<number>\d+)(?P<part>/\w)?", type="Invoice").run(Document("INV-12 and INV-3/b"))
     assert [e.features for e in doc.entities] == [
