@@ -1,7 +1,7 @@
 """The kinds of feature, by how their values come about."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,8 @@ class Feature(Configurable):
     id: Annotated[str | None, "A name by which patterns can use it."] = None
 
     inputs: tuple[str, ...] = ()
+    is_lexical: ClassVar[bool] = False
+    """Whether it says which word this is, so that `word-dropout` hides it."""
 
     def columns(self, named: PropertyNamed, window: int) -> list[Column]:
         raise NotImplementedError
@@ -53,6 +55,8 @@ class Feature(Configurable):
 
 class TypeFeature(Feature):
     """Follows from the word alone, so it is computed once per word type."""
+
+    is_lexical: ClassVar[bool] = True
 
     def properties(self) -> list[Property]:
         raise NotImplementedError

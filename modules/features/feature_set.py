@@ -146,7 +146,8 @@ class Features(Configurable):
 def _settings(feature: Feature) -> Iterator[tuple[str, Any]]:
     for name, value in feature.settings().items():
         if isinstance(value, Path):
-            value = {} if isinstance(feature, annotated.Python) else {"crc32": _checksum(value, value.stat().st_ctime_ns)}
+            is_code = isinstance(feature, annotated.Python)
+            value = {} if is_code else {"crc32": _checksum(value, value.stat().st_ctime_ns)}
         yield name, list(value) if isinstance(value, tuple) else value
 
 

@@ -1,6 +1,6 @@
 """Features of a word's letters."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from ...pipeline import PipelineError, Range
 from ...pipeline.errors import unknown
@@ -48,6 +48,8 @@ class Shape(TypeFeature):
 
     forms: Annotated[tuple[Literal["full", "capped", "brief"], ...], "Which patterns."] = ("capped", "brief")
 
+    is_lexical: ClassVar = False
+
     def properties(self) -> list[Property]:
         return [Property(SHAPES[form], name=form) for form in self.forms]
 
@@ -56,6 +58,8 @@ class Orthography(TypeFeature):
     """Yes-or-no facts about the word's characters."""
 
     traits: Annotated[tuple[str, ...], f"Also: {' '.join(kinds.TRAITS[8:])}."] = kinds.TRAITS[:8]
+
+    is_lexical: ClassVar = False
 
     def load(self) -> None:
         for trait in set(self.traits) - set(kinds.TRAITS):
@@ -67,6 +71,8 @@ class Orthography(TypeFeature):
 
 class Capitalisation(TypeFeature):
     """Whether the word is capitalised, in capitals or in mixed case: the first three traits of `orthography`."""
+
+    is_lexical: ClassVar = False
 
     def properties(self) -> list[Property]:
         return Orthography().properties()[:3]

@@ -33,6 +33,8 @@ class Learner:
     epochs: int = 12
     learning_rate: float = 0.05
     hidden: int = 0
+    margin: float = 0.0
+    word_dropout: float = 0.0
     iterations: int = 100
     l1: float = 0.0
     l2: float = 0.1
@@ -74,7 +76,10 @@ class Learner:
             allowed,
             np.array([feature.dropout for feature, _ in features.columns]),
             max((feature.dropout for feature in features.dense), default=0),
+            np.array([feature.is_lexical for feature, _ in features.columns]),
             hidden=self.hidden,
+            margin=self.margin,
+            word_dropout=self.word_dropout,
             is_perceptron=self.algorithm == "perceptron",
             epochs=self.epochs,
             rate=self.learning_rate,

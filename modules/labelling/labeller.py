@@ -39,12 +39,17 @@ class Labeller:
         return found
 
     def run(self, tagging: TaggingKernel, doc: Document, out: Any) -> Any:
+        tokens, sentences = doc.layer("Token").spans, doc.layer("Sentence").spans
+        return self.run_on(tagging, doc.codes, tokens, sentences, self.features.given_keys(doc), out)
+
+    def run_on(
+        self, tagging: TaggingKernel, codes: Array, tokens: Spans, sentences: Spans, given: Array, out: Any
+    ) -> Any:
         try:
             work = self._idle.pop()
         except IndexError:
             work = make_workspace(self.tagger)
-        tokens, sentences, given = doc.layer("Token").spans, doc.layer("Sentence").spans, self.features.given_keys(doc)
-        result = tagging.by_size[self._weight_size](doc.codes, tokens, sentences, given, self.tagger, work, out)
+        result = tagging.by_size[self._weight_size](codes, tokens, sentences, given, self.tagger, work, out)
         self._idle.append(work)
         return result
 

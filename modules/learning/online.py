@@ -50,8 +50,10 @@ class Training(NamedTuple):
     """It has no rows if there is no hidden layer."""
     rate: float
     is_perceptron: bool
+    margin: float
+    """What the gold label must win by at each token. In a CRF this is softmax-margin (Gimpel and Smith, 2010)."""
     masks: Array
-    """Dropout for vectors."""
+    """Dropout for vectors. The later half hide the whole vector."""
     hidden_masks: Array
     """Minus infinity switches a unit off."""
     vectors: Array
@@ -66,15 +68,21 @@ def train_online(
     allowed: Array,
     dropout: Array,
     vector_dropout: float,
+    is_lexical: Array,
     *,
     hidden: int,
     is_perceptron: bool,
+    margin: float,
+    word_dropout: float,
     epochs: int,
     rate: float,
     seed: int,
     on_step: Callable[[int], None],
 ) -> Learned:
-    """The result is the mean over the later half of the epochs. `dropout` is per column."""
+    """The result is the mean over the later half of the epochs. `dropout` is per column.
+
+    `word_dropout` hides a token's vector and all its columns that are marked in `is_lexical`.
+    """
     labels, length, random = allowed.shape[1], longest(examples), np.random.default_rng(seed)
     chain, trellis = make_chain(np.where(allowed, 0, -np.inf)), make_trellis(length, labels)
     rows, width, dimensions = row_count(examples), padded(hidden or labels), examples.vectors.shape[1]
@@ -84,13 +92,15 @@ def train_online(
     if hidden:  # The units must differ from the start, but noise in the weights of rare features would never go.
         common = np.flatnonzero(np.bincount(examples.features.ravel() + 1)[1:] > len(examples.labels) * _COMMON)
         weights[common] = random.normal(0, _FIRST_SPREAD, (len(common), width))
+    masks = (random.random((_MASKS, dimensions)) >= vector_dropout) / np.float32(1 - vector_dropout)
     training = Training(
         _tensor(weights, rows - examples.sparse_rows),
         _tensor(chain.scores, len(chain.scores)),
         _tensor(output, len(output)),
         rate,
         is_perceptron,
-        (random.random((_MASKS, dimensions)) >= vector_dropout) / np.float32(1 - vector_dropout),
+        float(margin + is_perceptron),
+        np.vstack([masks, np.zeros_like(masks)]),
         np.where(random.random((_MASKS, width)) < _HIDDEN_DROPOUT, -np.inf, 0).astype(np.float32),
         aligned_zeros((length, dimensions)),
         np.arange(length, dtype=np.int32),
@@ -104,6 +114,10 @@ def train_online(
         draws = np.frombuffer(random.bytes(kept.features.size), np.uint8).reshape(kept.features.shape)
         _drop(examples.features, draws, thresholds, kept.features)
         order, masks = random.permutation(len(examples.bounds) - 1), random.integers(_MASKS, size=len(kept.labels))
+        if word_dropout:
+            unknown = np.flatnonzero(random.random(len(masks)) < word_dropout)
+            kept.features[np.ix_(unknown, is_lexical)] = -1
+            masks[unknown] += _MASKS
         _epoch(kept, order, masks, chain, trellis, training)
         if epoch >= epochs // 2:
             for total, tensor in zip(totals, training[:3], strict=True):
@@ -125,9 +139,7 @@ def _tensor(values: Array, waiting_rows: int) -> Tensor:
 
 @compiled
 def _perceptron_gradient(chain: Chain, trellis: Trellis, gold: Array, transition_gradient: Array) -> None:
-    """As `gradient`, with the counts of the best path for the expected ones. Gold must win by 1 at each token."""
-    for t in range(len(gold)):
-        trellis.emissions[t, gold[t]] -= 1
+    """As `gradient`, with the counts of the best path for the expected ones."""
     viterbi(chain, trellis, len(gold))
     trellis.emissions[: len(gold)] = 0
     for sign in (1, -1):
@@ -216,10 +228,12 @@ def _epoch(examples: Examples, order: Array, masks: Array, chain: Chain, trellis
         if len(training.output.values):
             for t in range(length):
                 for block in range(0, training.sums.shape[1], LANES):
-                    mask = load(training.hidden_masks, masks[first + t], block)
+                    mask = load(training.hidden_masks, masks[first + t] % _MASKS, block)
                     store(training.sums, t, block, load(training.sums, t, block) + mask)
             positions = training.positions[:length]
             output_layer(training.sums, positions, training.output.values, training.hidden, trellis.emissions)
+        for t in range(length):
+            trellis.emissions[t, gold[t]] -= training.margin
         if training.is_perceptron:
             _perceptron_gradient(chain, trellis, gold, training.transitions.gradient)
         else:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.compiler import Array
-from ..learning.lbfgs import minimise
+from ..learning.calibration import fit_slope_and_shift
 from ..learning.maxent import train_maxent
 from .cases import CASE_COLUMNS, CASE_VALUES
 from .kinds import kind_of
@@ -120,15 +120,8 @@ def calibrated(weights: Weights, query_sets: Iterable[Queries], places: int = 8)
     """Scales and shifts the log-odds, so that an entity's share of a mention's odds is the chance that it is right."""
     rankings = [(queries.ranking(weights, places), queries.answers) for queries in query_sets]
     present = np.vstack([ranking.entities >= 0 for ranking, _ in rankings])
-    scores = np.where(present, np.vstack([ranking.scores for ranking, _ in rankings]), 0)
+    scores = np.where(present, np.vstack([ranking.scores for ranking, _ in rankings]), -np.inf)
     is_right = present & np.vstack([ranking.entities == answers[:, None] for ranking, answers in rankings])
-
-    def loss(change: Array) -> tuple[float, Array]:
-        shifted = np.where(present, (1 + change[0]) * scores + change[1], -np.inf)
-        totals = np.logaddexp(0, np.logaddexp.reduce(shifted, axis=1))
-        errors = np.exp(shifted - totals[:, None]) - is_right
-        return totals.sum() - shifted[is_right].sum(), np.array([(errors * scores).sum(), errors.sum()])
-
-    scale, shift = minimise(loss, np.ones(2), 0, 5.0, 50, lambda _: None) + np.array([1, 0])
+    scale, shift = fit_slope_and_shift(scores, is_right)
     slopes, steps, cases = (np.float32(scale * array) for array in weights)
     return Weights(slopes, np.float32(steps + shift / MEASURES), cases)  # pyright: ignore

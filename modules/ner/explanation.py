@@ -38,7 +38,7 @@ class Explanation(NamedTuple):
 
 class Explainer:
     def __init__(self, recogniser: Recogniser) -> None:
-        self._labeller, (self._model, self._labels) = recogniser.labeller, recogniser.load_model()
+        self._labeller, (self._model, self._labels, _) = recogniser.labeller, recogniser.load_model()
         self._first_rows = dict(zip(self._model.keys.tolist(), self._model.first_rows().tolist(), strict=True))
 
     def explain(self, doc: Document) -> Iterator[Explanation]:

@@ -8,7 +8,7 @@ from ...pipeline import Document, Module, PipelineError, Range
 from ..entities.tags import Labels
 from ..labelling.scoring import MAX_SEQUENCE
 from ..learning.chain import make_chain, make_trellis
-from .decoding import add_found, entities_of_scores, room_for_entities
+from .decoding import add_found, entities_of_scores, make_reading, room_for_entities
 from .recogniser import Recogniser
 
 
@@ -34,7 +34,7 @@ class Interpolate(Module):
         labels = Labels(
             sorted({type for member in members for type in member.labels.types}), members[0].labels.encoding
         )
-        self.outputs, self._joins = tuple(labels.types), labels.joins()
+        self.outputs, self._reading = tuple(labels.types), make_reading(labels)
         self._chain = make_chain(np.where(labels.allowed(), 0, -np.inf))
         self._members = {
             id(member): (weight / sum(weights), [labels.numbers[tag] for tag in member.labels.tags])
@@ -48,10 +48,11 @@ class Interpolate(Module):
                 shares.append((*self._members[id(part)], part.labeller.marginals(doc)))
             else:
                 part.process(doc)
-        tokens, found = doc.layer("Token").spans, room_for_entities(doc)
+        tokens = doc.layer("Token").spans
+        found = room_for_entities(len(tokens[0]))
         mean = np.full((len(found), self._chain.labels), 1e-9, np.float32)
         for weight, columns, marginals in shares:
             mean[:, columns] += weight * marginals
-        trellis, out = make_trellis(min(len(found), MAX_SEQUENCE), self._chain.labels), (self._joins, found)
+        trellis, out = make_trellis(min(len(found), MAX_SEQUENCE), self._chain.labels), (self._reading, found)
         count = entities_of_scores(np.log(mean), tokens, doc.layer("Sentence").spans, self._chain, trellis, out)
         add_found(doc, found[:count], self.outputs, "interpolate")

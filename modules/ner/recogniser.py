@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ..features.feature_set import Features, default_features
 from ..kernels.compiler import Array
 from ..labelling.labeller import Labeller
 from ..labelling.model import LabelModel
-from .decoding import add_found, find_entities, room_for_entities
+from .confidence import Calibration
+from .decoding import add_found, find_entities, make_reading, room_for_entities
 
 if TYPE_CHECKING:
     from ..labelling.fitting import Learner
@@ -36,6 +37,9 @@ class Recogniser(Trainable):
         f"Later modules train on its predictions, cross-validated in so many parts: {_STACKING_FOLDS} with `tags-to`.",
         Range(1, 20),
     ] = None
+    calibrate: Annotated[
+        bool, "Correct `confidence` by how a second model, from half of the corpus, fares on the other half."
+    ] = True
     iterations: Annotated[int, "The most steps of L-BFGS, GIS or the SVM.", Range(1, 100_000)] = 100
     l1: Annotated[float, "L-BFGS's penalty on the sum of the weights' sizes.", Range(0)] = 0.0
     l2: Annotated[float, "L-BFGS's and the SVM's penalty on the sum of their squares.", Range(0)] = 0.1
@@ -56,12 +60,13 @@ class Recogniser(Trainable):
         self.outputs = (f"Token.{self.tags_to}",) if self.tags_to else ()
         self._labeller = None
         if self.model is not None:
-            model, self.labels = self.load_model()
-            self.features, self._labeller, self._joins = model.features, Labeller(model), self.labels.joins()
+            model, self.labels, calibration = self.load_model()
+            self.features, self._labeller = model.features, Labeller(model)
+            self._reading = make_reading(self.labels, calibration if self.calibrate else None)
             self.outputs = self.outputs or tuple(self.labels.types)
         self.inputs = (*type(self).inputs, *self.features.inputs)
 
-    def load_model(self) -> tuple[LabelModel, Labels]:
+    def load_model(self) -> tuple[LabelModel, Labels, Calibration]:
         assert self.model
         model, facts = LabelModel.load(self.model, MODEL_KIND, self.features if self.parts else None)
         labels = Labels(facts.get("types", ()), facts.get("encoding", ""))
@@ -71,7 +76,7 @@ class Recogniser(Trainable):
             if self.given.get(name, trained) != trained:
                 cause = f"{self.model.name} was trained with the {name} {trained}, not {self.given[name]}"
                 raise ModelError(f"{cause}; change that back, or run margent train --retrain")
-        return model, labels
+        return model, labels, Calibration(*facts.get("calibration", ()))
 
     @property
     def labeller(self) -> Labeller:
@@ -86,7 +91,9 @@ class Recogniser(Trainable):
         from .training import Corpus  # Tagging need not wait for the training code to load.
 
         learner, corpus = self.learner(), Corpus(docs, self.features, self.encoding, self.level)
-        facts = {"types": corpus.labels.types, "encoding": self.encoding}
+        facts: dict[str, Any] = {"types": corpus.labels.types, "encoding": self.encoding}
+        if self.calibrate and not self.tags_to:
+            facts["calibration"] = corpus.calibration(learner, progress)
         corpus.fit(learner, "Training", progress).save(model, MODEL_KIND, facts)
         return corpus.counts
 
@@ -112,8 +119,8 @@ class Recogniser(Trainable):
     def _predict(self, doc: Document, labeller: Labeller) -> Array:
         if self.tags_to:
             return labeller.labels(doc)
-        found = room_for_entities(doc)
-        return found[: labeller.run(find_entities, doc, (self._joins, found))]
+        found = room_for_entities(len(doc.layer("Token")))
+        return found[: labeller.run(find_entities, doc, (self._reading, found))]
 
     def _write(self, doc: Document, predicted: Array) -> None:
         if self.tags_to:

@@ -14,8 +14,8 @@ _TRAINERS = {"crf": ("adagrad", "lbfgs", "crfsuite"), "memm": ("lbfgs", "gis"), 
 class SequenceNer(Recogniser):
     """Finds entities with a model of whole label sequences.
 
-    It writes an annotation per entity, whose type is the label and whose `confidence` is the model's probability
-    of exactly that span and type.
+    It writes an annotation per entity, whose type is the label and whose `confidence` is the probability that exactly
+    this span and type are right.
     """
 
     algorithm: Annotated[Literal["crf", "memm", "hmm", "perceptron"], "The kind of model."] = "crf"
@@ -27,6 +27,10 @@ class SequenceNer(Recogniser):
     learning_rate: Annotated[float, "AdaGrad's step size.", Range(0.0001, 1)] = 0.05
     hidden: Annotated[
         int, "Units of a hidden layer between features and labels, rounded up to 16s. It needs AdaGrad.", Range(0, 256)
+    ] = 0
+    margin: Annotated[float, "With AdaGrad, the right label must win by this much more in training.", Range(0, 10)] = 0
+    word_dropout: Annotated[
+        float, "How often AdaGrad sees only a word's shape and context, as it will for a new word.", Range(0, 0.95)
     ] = 0
 
     source: ClassVar = "sequence-ner"

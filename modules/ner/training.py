@@ -12,21 +12,27 @@ from ..entities.tags import Encoding, Labels, encode
 from ..features.feature_set import Features
 from ..kernels.compiler import Array
 from ..labelling.fitting import Learner, Tokens, fit_model, folds
+from ..labelling.labeller import Labeller
 from ..labelling.model import LabelModel
+from .confidence import Calibration
+from .decoding import find_entities, make_reading, room_for_entities
 
 MAX_TYPES = 256
+_CALIBRATION_RUNS = 4
+_FEWEST_TO_CALIBRATE = 50
 
 
 class Corpus:
     def __init__(self, docs: Sequence[Document], features: Features, encoding: Encoding, level: int) -> None:
         self.counts: Counter[str] = Counter()
         tags: list[str] = []
-        bounds, self._document_stops = [0], []
+        bounds, self._document_stops, self._mentions = [0], [], set()
         for doc in docs:
             tokens, entities = doc.layer("Token"), doc.entities_in(GOLD)
             mentions = align(at_level(entities, level) if level else entities, tokens, self.counts)
             own_bounds = sentence_bounds(tokens, doc.layer("Sentence"), mentions, self.counts)
             bounds += (len(tags) + stop for stop in own_bounds[1:])
+            self._mentions.update((len(tags) + first, len(tags) + stop, type) for first, stop, type in mentions)
             tags += encode(mentions, len(tokens), encoding, set(own_bounds))
             self._document_stops.append(len(tags))
             self.counts[f"entities at level {level}" if level else "entities"] += len(mentions)
@@ -50,6 +56,21 @@ class Corpus:
         return fit_model(
             tokens, gold, allowed, self._features, learner, lambda done: progress(task, done, learner.steps), classes
         )
+
+    def calibration(self, learner: Learner, progress: Progress) -> Calibration:
+        """The halves are runs of sentences, so that few names of one document are in both."""
+        count = len(self._tokens.bounds) - 1
+        is_held_out = np.arange(count) * _CALIBRATION_RUNS // count % 2 == 1
+        if len(self._mentions) < _FEWEST_TO_CALIBRATE or not is_held_out.any():
+            return Calibration()
+        labeller = Labeller(self.fit(learner, "Calibrating", progress, ~is_held_out))
+        whole, tokens = self._tokens, self._tokens.only(is_held_out)[0]
+        spans = starts, ends = tokens.starts, tokens.ends
+        sentences = starts[tokens.bounds[:-1]], ends[tokens.bounds[1:] - 1]
+        out = make_reading(self.labels), room_for_entities(len(starts))
+        found = out[1][: labeller.run_on(find_entities, tokens.codes, spans, sentences, tokens.given, out)]
+        gold = {(self.labels.types.index(type), whole.starts[a], whole.ends[b - 1]) for a, b, type in self._mentions}
+        return Calibration.fit(found[:, 3], np.array([tuple(row) in gold for row in found[:, :3].tolist()], bool))
 
     def cross_validation(
         self, learner: Learner, parts: int, progress: Progress
