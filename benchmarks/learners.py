@@ -27,15 +27,16 @@ def run() -> None:
             own_seconds.append(cpu_seconds(partial(super().train, model)))
 
     trained("maxent")  # So that most compiling is not timed.
-    seconds = cpu_seconds(partial(Application.load("crf", trainer="lbfgs").train, train, SCRATCH / "lbfgs"))
+    load = partial(Application.load, "crf", calibrate="false")  # CRFsuite trains one model, too.
+    seconds = cpu_seconds(partial(load(trainer="lbfgs").train, train, SCRATCH / "lbfgs"))
     with patch("pycrfsuite.Trainer", TimedTrainer):
-        Application.load("crf", trainer="crfsuite").train(train, SCRATCH / "by-crfsuite")
+        load(trainer="crfsuite").train(train, SCRATCH / "by-crfsuite")
     folders = {"CRF by L-BFGS": SCRATCH / "lbfgs", "CRF by CRFsuite": SCRATCH / "by-crfsuite"}
     f1, their_f1 = (Application.load(folder).evaluate(test).strict.f1 for folder in folders.values())
     peer = f"CRFsuite's training alone {own_seconds[0]:.0f} s, F1 {their_f1:.2f}"
     report("Training the CRF by L-BFGS, en", f"{seconds:.0f} s, F1 {f1:.2f}", peer, own_seconds[0] / seconds)
 
-    folders |= {name: trained(pipeline, **params) for name, (pipeline, params) in LEARNERS.items()}
+    folders |= {name: trained(pipeline, calibrate="false", **params) for name, (pipeline, params) in LEARNERS.items()}
     news = documents()
     *times, theirs = race(
         *(partial(ours, folder, news) for folder in folders.values()), partial(nametag, "en", news), rounds=3

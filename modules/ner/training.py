@@ -19,7 +19,8 @@ from .decoding import find_entities, make_reading, room_for_entities
 
 MAX_TYPES = 256
 _CALIBRATION_RUNS = 4
-_FEWEST_TO_CALIBRATE = 50
+_FEWEST_TO_CALIBRATE = 25
+"""Entities in each half."""
 
 
 class Corpus:
@@ -61,10 +62,14 @@ class Corpus:
         """The halves are runs of sentences, so that few names of one document are in both."""
         count = len(self._tokens.bounds) - 1
         is_held_out = np.arange(count) * _CALIBRATION_RUNS // count % 2 == 1
-        if len(self._mentions) < _FEWEST_TO_CALIBRATE or not is_held_out.any():
+        whole, (tokens, kept) = self._tokens, self._tokens.only(is_held_out)
+        held_out = sum(kept[first] for first, _, _ in self._mentions)
+        if min(held_out, len(self._mentions) - held_out) < _FEWEST_TO_CALIBRATE:
             return Calibration()
-        labeller = Labeller(self.fit(learner, "Calibrating", progress, ~is_held_out))
-        whole, tokens = self._tokens, self._tokens.only(is_held_out)[0]
+        try:
+            labeller = Labeller(self.fit(learner, "Calibrating", progress, ~is_held_out))
+        except ModelError:  # No feature reaches its min-count in half of the corpus.
+            return Calibration()
         spans = starts, ends = tokens.starts, tokens.ends
         sentences = starts[tokens.bounds[:-1]], ends[tokens.bounds[1:] - 1]
         out = make_reading(self.labels), room_for_entities(len(starts))

@@ -7,6 +7,7 @@
   <!-- For a language other than en, cs, es, nl and de, make a space with: margent semantics -->
   <param name="space" value="bundled:crf-semantic/${language}.safetensors"/>
   <param name="subwords" value="bundled:crf-semantic/subwords.safetensors"/>
+  <param name="calibrate" value="true"/>
   <tokenizer language="${language}"/>
   <sentence-splitter language="${language}"/>
   <!-- A quick first stage, so that the second can see how each word fares elsewhere in the document. -->
@@ -21,7 +22,7 @@
       <subwords vectors="${subwords}" window="0"/>
     </features>
   </sequence-ner>
-  <sequence-ner hidden="64" epochs="${epochs}" learning-rate="0.07" prune="0.05" seed="${seed}">
+  <sequence-ner hidden="64" epochs="${epochs}" learning-rate="0.07" prune="0.05" seed="${seed}" calibrate="${calibrate}">
     <features window="2">
       <word dropout="${dropout}" window="1"/>
       <word dropout="${dropout}" lowercase="true"/>

@@ -6,10 +6,11 @@
   <param name="encoding" value="BIOU"/>
   <param name="epochs" value="12"/>
   <param name="seed" value="0"/>
+  <param name="calibrate" value="true"/>
   <tokenizer language="${language}"/>
   <sentence-splitter language="${language}"/>
   <sequence-ner algorithm="${algorithm}" trainer="${trainer}" encoding="${encoding}" epochs="${epochs}"
-                learning-rate="0.1" seed="${seed}">
+                learning-rate="0.1" seed="${seed}" calibrate="${calibrate}">
     <features window="2">
       <word/>
       <word lowercase="true"/>

@@ -1,5 +1,5 @@
 <!-- The bundled trainable pipelines, beside the best published linear models. -->
-<experiment name="Best systems" pipeline="crf" seeds="0 1 2">
+<experiment name="Best systems" pipeline="crf" seeds="0 1 2" calibrate="false">
   <corpus name="en" train="data/ner/conll2003/eng.train.gz" dev="data/ner/conll2003/eng.testa" test="data/ner/conll2003/eng.testb" language="en"/>
   <corpus name="es" train="data/ner/conll2002/esp.train.gz" dev="data/ner/conll2002/esp.testa" test="data/ner/conll2002/esp.testb" language="es"/>
   <corpus name="nl" train="data/ner/conll2002/ned.train.gz" dev="data/ner/conll2002/ned.testa" test="data/ner/conll2002/ned.testb" language="nl"/>

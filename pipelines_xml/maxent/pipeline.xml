@@ -5,7 +5,9 @@
   <param name="trainer" value="lbfgs"/>
   <param name="encoding" value="BILOU"/>
   <param name="iterations" value="100"/>
+  <param name="calibrate" value="true"/>
   <tokenizer language="${language}"/>
   <sentence-splitter language="${language}"/>
-  <classifier-ner algorithm="${algorithm}" trainer="${trainer}" encoding="${encoding}" iterations="${iterations}"/>
+  <classifier-ner algorithm="${algorithm}" trainer="${trainer}" encoding="${encoding}" iterations="${iterations}"
+                  calibrate="${calibrate}"/>
 </pipeline>

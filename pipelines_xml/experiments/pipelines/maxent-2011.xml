@@ -5,7 +5,7 @@
   <param name="iterations" value="100"/>
   <param name="spaces" value="spaces"/>
   <param name="groups" value=""/>
-  <classifier-ner trainer="${trainer}" iterations="${iterations}" encoding="BIO-2">
+  <classifier-ner trainer="${trainer}" iterations="${iterations}" encoding="BIO-2" calibrate="false">
     <features window="3">
       <token-feature when="lemma in ${features}" name="lemma" match="^.[^-_`]*" window="2"/>
       <word when="word in ${features}" window="2"/>

@@ -9,7 +9,7 @@
   <sentence-splitter language="${language}"/>
   <stemmer when="${stemmer}" algorithm="${stemmer}" language="${language}"/>
   <lemmatizer when="${lemmatizer}" algorithm="${lemmatizer}" language="${language}"/>
-  <sequence-ner seed="${seed}">
+  <sequence-ner seed="${seed}" calibrate="false">
     <features window="2">
       <word min-count="2"/>
       <token-feature id="unit" name="${unit}" min-count="2"/>

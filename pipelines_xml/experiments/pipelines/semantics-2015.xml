@@ -18,7 +18,7 @@
   <topics when="lda-300 in ${use}" model="${spaces}/${language}-${lda}-300.safetensors" feature="topics-300"/>
   <topics when="lda-400 in ${use}" model="${spaces}/${language}-${lda}-400.safetensors" feature="topics-400"/>
   <topics when="lda-500 in ${use}" model="${spaces}/${language}-${lda}-500.safetensors" feature="topics-500"/>
-  <sequence-ner encoding="BIO-2" trainer="${trainer}" seed="${seed}">
+  <sequence-ner encoding="BIO-2" trainer="${trainer}" seed="${seed}" calibrate="false">
     <features window="2">
       <word when="words in ${units}"/>
       <bag when="words in ${units}"/>

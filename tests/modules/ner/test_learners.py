@@ -49,7 +49,7 @@ def train(write, corpus, tmp_path):
 
 def path_weights(module, doc):
     """The probability of every set of entities, from the model file alone."""
-    (model, labels), length = module.load_model(), len(doc.layer("Token"))
+    (model, labels, _), length = module.load_model(), len(doc.layer("Token"))
     tokens, features = Tokens.of([doc], [0, length], model.features), model.features
     first_rows, sums = (
         dict(zip(model.keys.tolist(), model.first_rows(), strict=True)),
@@ -82,7 +82,7 @@ def path_weights(module, doc):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_entities_and_confidences_equal_those_from_enumerating_the_saved_model(train, learner):
     features = FEATURES.format("" if any(name in learner for name in ("hmm", "gis", "encoding")) else VECTORS)
-    app = train(f"<{learner}>{features}</{learner.split()[0]}>")
+    app = train(f"<{learner} calibrate='false'>{features}</{learner.split()[0]}>")
     expected = [("Alan Turing", "PER"), ("New York", "LOC"), ("Acme", "ORG")]
     assert labelled(app.annotate("Alan Turing left New York for Acme.").entities) == expected
     doc = app.annotate("Zork York visited Acme")
@@ -130,7 +130,7 @@ def test_weights_from_crfsuite_give_its_labels(write, tmp_path, monkeypatch):
     )
     corpus, seen, train = write("noisy.conll", "".join(rows)), [], crf.train_by_crfsuite
     monkeypatch.setattr(crf, "train_by_crfsuite", lambda *given, **more: seen.append(given[0]) or train(*given, **more))
-    app = Application.load("crf", trainer="crfsuite").train(corpus, tmp_path / "m")
+    app = Application.load("crf", trainer="crfsuite", calibrate=False).train(corpus, tmp_path / "m")
     sequences, trainer = (
         crf.crfsuite_sequences(seen[0]),
         pycrfsuite.Trainer("lbfgs", {"c2": 0.1, "max_iterations": 100}, False),
@@ -152,8 +152,17 @@ def test_a_hidden_layer_learns_what_no_linear_model_can():
     examples = Examples(
         np.add(values, [0, 2]).astype(np.int32), np.zeros(2, int), 4, none, labels * 0, 0, labels, np.arange(2001)
     )
-    settings = {"is_perceptron": False, "epochs": 4, "rate": 0.05, "seed": 0, "on_step": lambda _: None}
-    weights, steps, output = train_online(examples, np.ones((4, 2), bool), np.zeros(2), 0, hidden=16, **settings)
+    settings = {
+        "hidden": 16,
+        "margin": 0,
+        "word_dropout": 0,
+        "is_perceptron": False,
+        "epochs": 4,
+        "rate": 0.05,
+        "seed": 0,
+        "on_step": lambda _: None,
+    }
+    weights, steps, output = train_online(examples, np.ones((4, 2), bool), np.zeros(2), 0, np.ones(2, bool), **settings)
     scores = (Design(examples) @ weights).clip(0) @ output[:-1] + output[-1] + steps[-2] + steps[-1]
     assert (scores.argmax(1) == labels).all()
 
@@ -212,3 +221,20 @@ def test_the_reasons_for_an_entity_sum_to_its_score(train, tmp_path, hidden):
     assert sum(reason.over_none for reason in explanation.reasons) + steps == pytest.approx(np.log(odds), abs=1e-3)
     shown = margent("explain", tmp_path / "m", "--text", "Alan Turing left Prague", "--entity", "Turing").stdout
     assert "'Alan Turing' at 0:11 is PER" in shown and "Over none" in shown and "'Prague'" not in shown
+
+
+def test_word_dropout_teaches_a_model_to_read_the_context_of_new_words(train):
+    def sure_of_a_new_name(settings):
+        features = '<features window="1"><word dropout="0"/><shape dropout="0"/></features>'
+        app = train(f"<sequence-ner {settings} calibrate='false'>{features}</sequence-ner>")
+        return app.pipeline.modules[2].labeller.marginals(app.annotate("Zork Zorkel visited Prague."))[0].max()
+
+    assert sure_of_a_new_name('word-dropout="0.5"') > sure_of_a_new_name("")
+
+
+def test_a_margin_makes_the_right_labels_win_by_more(train):
+    def confidence(margin):
+        app = train(f'<sequence-ner margin="{margin}" calibrate="false"/>')
+        return app.annotate("Ada Lovelace visited Prague.").entities[0].features["confidence"]
+
+    assert confidence(2) > confidence(0)
