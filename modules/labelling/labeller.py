@@ -1,11 +1,13 @@
 """Runs a `LabelModel` over documents."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ...pipeline import Document
+from ...pipeline.pool import Pool
 from ..kernels.compiler import Array, kernel
 from ..learning.chain import row_dot, sum_paths, viterbi
 from .model import LabelModel
@@ -26,7 +28,7 @@ class Labeller:
         self.features = model.features
         self.tagger = make_tagger(model)
         self._weight_size = model.weights.itemsize
-        self._idle: list[Workspace] = []
+        self._workspaces = Pool(partial(make_workspace, self.tagger))
 
     def labels(self, doc: Document) -> Array:
         """Each token's label on the best path."""
@@ -45,12 +47,9 @@ class Labeller:
     def run_on(
         self, tagging: TaggingKernel, codes: Array, tokens: Spans, sentences: Spans, given: Array, out: Any
     ) -> Any:
-        try:
-            work = self._idle.pop()
-        except IndexError:
-            work = make_workspace(self.tagger)
+        work = self._workspaces.take()
         result = tagging.by_size[self._weight_size](codes, tokens, sentences, given, self.tagger, work, out)
-        self._idle.append(work)
+        self._workspaces.give_back(work)
         return result
 
 

@@ -1,11 +1,13 @@
 """The `jape` module."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from ....pipeline import Document, Module, PipelineError, Range
 from ....pipeline.errors import unknown
+from ....pipeline.pool import Pool
 from ....pipeline.registry import import_file
 from ..resources import REGEX_SECONDS, EntityTypes, ResourceEncoding
 from .actions import Addition, Effects, Function
@@ -37,7 +39,7 @@ class Jape(Module):
         self._phases = [CompiledPhase(phase, self._numbers, self.max_matches) for phase in reader.phases if phase.rules]
         self._tests = tests_by_type(self._numbers)
         self._functions = self._called_functions()
-        self._idle: list[Runner] = []
+        self._runners = Pool(partial(Runner, self._numbers, self._tests, self._phases, self.input_set))
         added = sorted({type for phase in self._phases for type in phase.added})
         changes_more = self.output_set or any(phase.changes_input for phase in self._phases)
         self.outputs = (*added, "*") if changes_more else tuple(added)
@@ -56,10 +58,7 @@ class Jape(Module):
         return self._run(doc).waiting
 
     def _run(self, doc: Document) -> Effects:
-        try:
-            runner = self._idle.pop()
-        except IndexError:
-            runner = Runner(self._numbers, self._tests, self._phases, self.input_set)
+        runner = self._runners.take()
         effects, trace = Effects(doc, self.output_set, self.entities, self._functions), ACTIVE_TRACE.get()
         try:
             for number, phase in enumerate(self._phases):
@@ -73,8 +72,8 @@ class Jape(Module):
         except SlowPatternError as error:
             raise self._slow_pattern(*error.args) from None
         runner.forget_document()
-        if not runner.classifier.is_full:  # After an error the runner is dropped too, as its caches may be half filled.
-            self._idle.append(runner)
+        if not runner.classifier.is_full:
+            self._runners.give_back(runner)
         return effects
 
     def _traced(self, phase: CompiledPhase, runner: Runner, doc: Document, effects: Effects) -> list[TraceLine]:

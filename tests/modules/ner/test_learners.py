@@ -213,7 +213,7 @@ def test_a_trainer_that_does_not_fit_the_algorithm_is_refused():
 def test_the_reasons_for_an_entity_sum_to_its_score(train, tmp_path, hidden):
     app = train(f'<sequence-ner hidden="{hidden}">{FEATURES.format(VECTORS)}</sequence-ner>')
     module, doc = app.pipeline.modules[2], app.annotate("Alan Turing left")
-    (explanation,), (model, labels) = Explainer(module).explain(doc), module.load_model()
+    (explanation,), (model, labels, _) = Explainer(module).explain(doc), module.load_model()
     outcomes, weights = path_weights(module, doc)
     path = [-2, labels.numbers["B-PER"], labels.numbers["L-PER"], len(labels.tags) - 1]
     steps = model.transitions[path[:-1], path[1:]].sum() - model.transitions[[-2, path[-1], path[-1]], -1].sum()
