@@ -25,6 +25,8 @@ COST_UNIT = 0.125
 
 _GUESS_WEIGHT = 0.7
 """The guesser counts as this many occurrences of the word."""
+_GUESS_WEIGHTS: Array = _GUESS_WEIGHT * np.exp(-COST_UNIT * np.arange(256))
+"""By cost."""
 _OTHER_SHAPE_WEIGHT = 0.3
 _LEAST_SHARE = 0.008
 
@@ -99,7 +101,7 @@ def tags_of(
         length -= 1
         state = step(endings.arcs, state, letters[length]) if length >= 0 else DEAD
     for entry in range(first, stop):
-        weight = _GUESS_WEIGHT * np.exp(-COST_UNIT * endings.entries[entry, 1])
+        weight = _GUESS_WEIGHTS[min(endings.entries[entry, 1], len(_GUESS_WEIGHTS) - 1)]
         if weight > _LEAST_SHARE * total or count == 0:
             count = _add(endings.entries[entry, 0], weight, tags, shares, count)
     count = count or _add(0, total, tags, shares, count)

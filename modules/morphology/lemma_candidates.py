@@ -7,7 +7,7 @@ import numpy as np
 from ..kernels.compiler import Array, inlined
 from ..kernels.hashing import SEED, text_key
 from .analyser import COUNT, EDIT, FRONTS, HEAD, MODIFIER, NO_EDIT, TAG, Analyser
-from .lexicon import DEAD, Lexicon, entries_at, start_of, step, trace, walk
+from .lexicon import DEAD, Lexicon, entries_at, start_of, step, step_three, walk
 from .word_types import MAX_WORD
 
 MAX_CANDIDATES = 14
@@ -160,9 +160,12 @@ def find_candidates(analyser: Analyser, found: Candidates, length: int, has_capi
     the row that the corpus leaves no doubt about, or -1."""
     forms, listed, letters, facts = analyser.forms, analyser.word_list, found.letters, found.facts
     upos, known, changes, sure = analyser.tag_classes[tag, 0], 0, (analyser.changes, analyser.additions), -1
-    trace(listed.arcs, letters, length, found.states[0])
-    trace(analyser.lemmas.arcs, letters, length, found.states[1])
-    found.entries[0], found.entries[1] = entries_of(forms, letters, 0, length)
+    states = start_of(listed), start_of(analyser.lemmas), start_of(forms)
+    found.states[0, 0], found.states[1, 0] = states[0], states[1]
+    for at in range(length):
+        states = step_three((listed.arcs, analyser.lemmas.arcs, forms.arcs), states, letters[at])
+        found.states[0, at + 1], found.states[1, at + 1] = states[0], states[1]
+    found.entries[0], found.entries[1] = entries_at(forms, states[2])
     found.entries[2], found.entries[3] = entries_at(listed, found.states[0, length])
     found.count[0] = 0
     _offer_edit(changes, found, 0, length, 0)

@@ -118,6 +118,18 @@ def step(arcs: Array, state: Any, code: Any) -> int:
     return _follow(arcs, state, code) if code < 0x80 else _follow_bytes(arcs, state, code)
 
 
+@inlined
+def step_three(arcs: tuple[Array, Array, Array], states: tuple[int, int, int], code: int) -> tuple[int, int, int]:
+    """`step` in three automata, whose waits for memory then overlap."""
+    more = 0 if code < 0x80 else 1 if code < 0x800 else 2 if code < 0x10000 else 3
+    byte = (0xFF80 >> more) & 0xFF | code >> 6 * more if more else code
+    while more >= 0:
+        states = _follow(arcs[0], states[0], byte), _follow(arcs[1], states[1], byte), _follow(arcs[2], states[2], byte)
+        more -= 1
+        byte = 0x80 | code >> 6 * max(more, 0) & 0x3F
+    return states
+
+
 @compiled
 def _follow_bytes(arcs: Array, state: int, code: int) -> int:
     more = 1 if code < 0x800 else 2 if code < 0x10000 else 3
@@ -133,14 +145,6 @@ def walk(arcs: Array, state: int, codes: Array, start: int, end: int) -> int:
         state = step(arcs, state, codes[start])
         start += 1
     return state
-
-
-@inlined
-def trace(arcs: Array, codes: Array, length: int, states: Array) -> None:
-    """The state after each prefix of the word."""
-    states[0] = state = np.int64(arcs[len(arcs) - 1])
-    for at in range(length):
-        states[at + 1] = state = DEAD if state == DEAD else step(arcs, state, codes[at])
 
 
 @inlined

@@ -73,3 +73,12 @@ def test_mistakes_are_explained(tmp_path):
         Stemmer(language="xx")
     with pytest.raises(ModelError, match="too short"):
         Stemmer(algorithm="hps", language="xx").fit([Tokenizer().run(Document("a b"))], tmp_path / "m", print)
+
+
+def test_stems_stay_right_when_long_words_empty_the_cache(monkeypatch):
+    monkeypatch.setattr("margent.modules.morphology.word_types._MAX_CHARACTERS", 20)
+    stemmer = Stemmer()
+    for text in ("cats " + "x" * 30, "running cats", "cats running dogs"):
+        doc = stemmer.run(Tokenizer().run(Document(text)))
+        stems = {"cats": "cat", "running": "run", "dogs": "dog"}
+        assert doc.layer("Token").column("stem") == [stems.get(word, word) for word in text.split()]
