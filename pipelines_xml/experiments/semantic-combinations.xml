@@ -1,5 +1,6 @@
 <!-- Konkol's thesis (2015), tables 6.2 and 6.5. docs/semantics.md says how to build the spaces. -->
-<experiment name="Stems, clusters and topics together" pipeline="pipelines/semantics-2015.xml">
+<experiment name="Stems, clusters and topics together" pipeline="pipelines/semantics-2015.xml"
+            topics="lda-20 lda-50 lda-100 lda-200 lda-300 lda-400 lda-500">
   <corpus name="en" train="data/ner/conll2003/eng.train.gz" dev="data/ner/conll2003/eng.testa" test="data/ner/conll2003/eng.testb" language="en"/>
   <corpus name="es" train="data/ner/conll2002/esp.train.gz" dev="data/ner/conll2002/esp.testa" test="data/ner/conll2002/esp.testb" language="es"/>
   <corpus name="nl" train="data/ner/conll2002/ned.train.gz" dev="data/ner/conll2002/ned.testa" test="data/ner/conll2002/ned.testb" language="nl"/>
@@ -12,12 +13,12 @@
     <option name="HAL" use="hal"/>
     <option name="S-HAL" use="s-hal"/>
     <option name="LDA-50" use="lda-50"/>
-    <option name="LDA" use="lda-20 lda-50 lda-100 lda-200 lda-300 lda-400 lda-500"/>
+    <option name="LDA" use="${topics}"/>
     <option name="All word clusters" use="hal coals ri beagle pp"/>
     <option name="All clusters" use="hal coals ri beagle pp s-hal s-coals s-ri s-beagle s-pp"/>
-    <option name="All word clusters + LDA" use="hal coals ri beagle pp lda-20 lda-50 lda-100 lda-200 lda-300 lda-400 lda-500"/>
-    <option name="All clusters + LDA" use="hal coals ri beagle pp s-hal s-coals s-ri s-beagle s-pp lda-20 lda-50 lda-100 lda-200 lda-300 lda-400 lda-500"/>
-    <option name="HAL + COALS + S-COALS + LDA" use="hal coals s-coals lda-20 lda-50 lda-100 lda-200 lda-300 lda-400 lda-500"/>
+    <option name="All word clusters + LDA" use="hal coals ri beagle pp ${topics}"/>
+    <option name="All clusters + LDA" use="hal coals ri beagle pp s-hal s-coals s-ri s-beagle s-pp ${topics}"/>
+    <option name="HAL + COALS + S-COALS + LDA" use="hal coals s-coals ${topics}"/>
   </vary>
   <published source="Konkol 2015" features="Words" en="84.19" es="79.86" nl="76.19" cs="68.21"/>
   <published source="Konkol 2015" features="Stems" en="84.00" es="79.73" nl="77.09" cs="69.29"/>

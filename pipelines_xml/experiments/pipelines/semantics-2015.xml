@@ -7,6 +7,7 @@
   <param name="spaces" value="spaces"/>
   <param name="use" value=""/>
   <param name="sizes" value=""/>
+  <param name="topics" value=""/>  <!-- An experiment may list topic models here once, for several values of `use`. -->
   <param name="lda" value="lda"/>
   <tokenizer language="${language}"/>
   <sentence-splitter language="${language}"/>
