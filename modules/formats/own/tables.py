@@ -37,29 +37,40 @@ def entity_table(docs: Document | Iterable[Document]) -> list[Record]:
 
 
 def _columns(doc: Document, title: str, missing: Any = None) -> Columns:
-    """In document order. A document's features follow the entities' own, as `document_id` and so on."""
+    """Rows in document order, and features in the order in which the rows show them.
+
+    A document's features follow the first entity's own, as `document_id` and so on.
+    """
     shared = {f"document_{name}": value for name, value in plain_features(doc).items()}
-    starts, ends, types, features = [], [], [], {}
+    spans, types, features, appearances = [], [], {}, []
     for layer in doc.layers():
         if layer.type in doc.entity_types:
+            first = len(spans)
+            spans += zip(*layer.lists()[:2], strict=True)
+            types += [layer.type] * (len(spans) - first)
             for name in layer.feature_names:
-                if (column := layer.column(name)).count(ABSENT) < len(column):
-                    own = features.setdefault(
-                        f"feature_{name}" if name in _FIRST_COLUMNS or name in shared else name, []
-                    )
-                    own += [missing] * (len(starts) - len(own))
+                column, key = (
+                    layer.column(name),
+                    f"feature_{name}" if name in _FIRST_COLUMNS or name in shared else name,
+                )
+                if (row := next((at for at, value in enumerate(column, first) if value is not ABSENT), -1)) >= 0:
+                    appearances.append((spans[row], row, len(appearances), key))
+                    own = features.setdefault(key, [])
+                    own += [missing] * (first - len(own))
                     own += [missing if value is ABSENT else value for value in column]
-            own_starts, own_ends, _ = layer.lists()
-            starts += own_starts
-            ends += own_ends
-            types += [layer.type] * len(own_starts)
-    if not (count := len(starts)):
+    if not (count := len(spans)):
         return {}
-    text, spans = doc.text, list(zip(starts, ends, strict=True))
-    columns = {"start": starts, "end": ends, "type": types, "text": [text[start:end] for start, end in spans]}
-    order = itemgetter(*sorted(range(count), key=spans.__getitem__)) if count > 1 else tuple
-    ordered: Any = {name: order(own + [missing] * (count - len(own))) for name, own in (columns | features).items()}
-    return {"document": [title] * count} | ordered | {name: [value] * count for name, value in shared.items()}
+    rows, text = sorted(range(count), key=spans.__getitem__), doc.text
+    order: Any = itemgetter(*rows) if count > 1 else tuple
+    starts, ends = zip(*(spans := order(spans)), strict=True)
+    columns: Any = {"document": [title] * count, "start": starts, "end": ends, "type": order(types)}
+    columns["text"] = [text[start:end] for start, end in spans]
+    appearances += ((spans[0], rows[0], len(appearances), name) for name in shared)
+    for *_, name in sorted(appearances):
+        if name not in columns:
+            own = features.get(name)
+            columns[name] = [shared[name]] * count if own is None else order(own + [missing] * (count - len(own)))
+    return columns
 
 
 class _Table(Format):

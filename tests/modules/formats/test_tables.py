@@ -34,3 +34,13 @@ def test_pandas_takes_the_table_and_the_parquet_file(docs, tmp_path):
     for frame in (pandas.DataFrame(entity_table(docs)), pandas.read_parquet(tmp_path / "a.parquet")):
         assert list(frame.text) == ["=SUM(A1)", "Žofie", "Ada"] and list(frame.start) == [0, 9, 3]
         assert frame.confidence.sum() == 1.5
+
+
+def test_columns_come_in_the_order_in_which_the_rows_show_them(tmp_path):
+    doc = Document("3 May Ada", "a", {"id": 7})
+    doc.add("Person", 6, 9, {"confidence": 0.5, "source": "model"})
+    doc.add("Date", 0, 5, {"value": "--05-03", "source": "rule"})
+    doc.entity_types.update(("Person", "Date"))
+    write_documents([doc], tmp_path / "out.csv")
+    header = (tmp_path / "out.csv").read_text().splitlines()[0]
+    assert header == "document,start,end,type,text,value,source,document_id,confidence"
