@@ -15,7 +15,7 @@ from margent.wrappers import Application
 from recipe import raw_text, teachers, training_sets, word_facts
 from recipe.calibration import calibrate, judged
 from recipe.examples import documents_of
-from recipe.held_out import held_out, parts
+from recipe.held_out import development, held_out, parts
 
 BUNDLED = Path(__file__).parents[1] / "pipelines_xml"
 PIPELINES = {"en": "english", "es": "spanish", "nl": "dutch", "cs": "czech", "de": "german"}
@@ -48,11 +48,11 @@ def train(data: Path, work: Path, language: str) -> None:
     label_raw_text(data, work, language)
     name, examples = PIPELINES[language], training_sets.training_set(data, work, language)
     with TemporaryDirectory() as folder:
-        Application(name, SETTINGS[language], "none").train(documents_of(examples), folder)
+        Application(name, SETTINGS[language] | {"calibrate": False}, "none").train(documents_of(examples), folder)
         print(name, " ".join(Path(folder, "training.json").read_text().split()))
         trained, target = next(Path(folder).glob("*-ner.safetensors")), BUNDLED / name / "ner.safetensors"
-        factor = calibrate(trained, target, lambda: Application.load(name), held_out(data, language, "dev"))
-    print(f"{name}: {target.stat().st_size / 1e6:.1f} MB, scores scaled by {factor:.1f}")
+        calibration = calibrate(trained, target, lambda: Application.load(name), development(data, language))
+    print(f"{name}: {target.stat().st_size / 1e6:.1f} MB, {calibration}")
 
 
 def print_scores(data: Path, language: str) -> None:

@@ -9,13 +9,11 @@
   <param name="hidden" value="32"/>
   <param name="epochs" value="12"/>
   <param name="prune" value="0.05"/>
-  <param name="margin" value="0"/>
-  <param name="word-dropout" value="0"/>
   <param name="calibrate" value="true"/>
   <tokenizer language="${language}"/>
   <sentence-splitter language="${language}"/>
   <sequence-ner model="${model}" encoding="BILOU" hidden="${hidden}" learning-rate="${learning-rate}" epochs="${epochs}"
-                prune="${prune}" margin="${margin}" word-dropout="${word-dropout}" calibrate="${calibrate}">
+                prune="${prune}" calibrate="${calibrate}">
     <features window="2">
       <word window="0" min-count="2" dropout="${dropout}"/>
       <word lowercase="true" window="1" min-count="2" dropout="${dropout}"/>

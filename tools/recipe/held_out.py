@@ -37,6 +37,10 @@ def held_out(data: Path, language: str, part: str) -> list[Document]:
     return docs
 
 
+def development(data: Path, language: str) -> list[Document]:
+    return [doc for part in parts(language) if part.endswith("dev") for doc in held_out(data, language, part)]
+
+
 def _slavic(archive: Path) -> Iterator[Document]:
     with tarfile.open(archive) as tar:
         files = {member.name: tar.extractfile(member).read().decode() for member in tar if member.isfile()}

@@ -55,7 +55,8 @@ _PORTING = """Margent cannot run Java. Port each block to actions, separated by 
 @cache
 def _parser() -> Lark:
     syntax = Path(__file__).with_name("syntax.lark").read_text(encoding="utf-8")
-    return Lark(syntax, start="file", parser="lalr", regex=True)
+    tables = Path(__file__).with_name("__pycache__") / "syntax.tables"  # Where that is read-only, lark does without.
+    return Lark(syntax, start="file", parser="lalr", regex=True, cache=str(tables))
 
 
 class GrammarReader:
