@@ -19,10 +19,10 @@
       <pattern of="shape[-1] shape[0] shape[1]"/>
       <casing space="${space}" window="0"/>
       <clusters space="${space}" window="1"/>
-      <subwords vectors="${subwords}" window="0"/>
     </features>
   </sequence-ner>
-  <sequence-ner hidden="64" epochs="${epochs}" learning-rate="0.07" prune="0.05" seed="${seed}" calibrate="${calibrate}">
+  <sequence-ner hidden="64" epochs="${epochs}" learning-rate="0.07" margin="1" word-dropout="0.07" prune="0.05"
+                seed="${seed}" calibrate="${calibrate}">
     <features window="2">
       <word dropout="${dropout}" window="1"/>
       <word dropout="${dropout}" lowercase="true"/>
