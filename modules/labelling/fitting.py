@@ -172,10 +172,11 @@ def fit_model(
     sparse_rows, labels = int(sizes.sum()), np.asarray(labels, np.int32)
     examples = Examples(rows, features.reach, sparse_rows, vectors, words, features.dense_reach, labels, tokens.bounds)
     weights, transitions, output = learner.train(examples, allowed, features, on_step)
-    if learner.trainer == "adagrad" and (features.dense or learner.hidden):
-        # Tagging sees every feature, where training saw a share. That upsets the balance only with the other weights.
-        dropouts = [feature.dropout for feature, column in features.columns if not column.repeats]
-        weights[:sparse_rows] *= 1 - np.repeat(np.repeat(dropouts, group_sizes), sizes)[:, None]
+    if learner.trainer == "adagrad":
+        # Tagging sees every feature, where training saw a share. If there are only features, only the ratios matter.
+        shares = np.array([1 - feature.dropout for feature, column in features.columns if not column.repeats])
+        shares /= 1 if features.dense or learner.hidden else shares.max()
+        weights[:sparse_rows] *= np.repeat(np.repeat(shares, group_sizes), sizes)[:, None]
     if output is None:
         weights, output = _relative(weights), np.zeros((0, allowed.shape[1]))
     weights, vector_weights = np.split(weights.astype(np.float32) / WEIGHT_UNIT, [sparse_rows])

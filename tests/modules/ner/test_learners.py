@@ -238,3 +238,14 @@ def test_a_margin_makes_the_right_labels_win_by_more(train):
         return app.annotate("Ada Lovelace visited Prague.").entities[0].features["confidence"]
 
     assert confidence(2) > confidence(0)
+
+
+def test_a_feature_that_training_mostly_hides_does_not_outweigh_the_others(write, tmp_path):
+    """The word always tells the type, and its last letter nearly always. In the exception, the word must win."""
+    usual = "".join(f"{a}{end} B-{type}\n\n" for a in "ABCDEFGHIJ" for end, type in (("x", "X"), ("y", "Y")))
+    features = '<features window="0"><word dropout="0.5"/><affixes lengths="1" dropout="0.9"/></features>'
+    xml = write(
+        "p.xml", f'<pipeline>{SEGMENTS}<sequence-ner prune="0" calibrate="false">{features}</sequence-ner></pipeline>'
+    )
+    app = Application.load(xml).train(write("c.conll", usual * 5 + "Zx B-Y\n\n" * 2), tmp_path / "m")
+    assert labelled(app.annotate("Zx").entities) == [("Zx", "Y")]
