@@ -31,7 +31,11 @@ def experiment(
     from ..experiments import run_experiment
     from ..experiments.tables import label
 
-    started, params, kept = time.perf_counter(), pairs("--set", settings), pairs("--only", only)
+    started, params, kept = time.perf_counter(), pairs("--set", settings), {}
+    for item in only or ():  # One name may come several times.
+        kept |= {
+            name: f"{kept[name]},{text}" if name in kept else text for name, text in pairs("--only", [item]).items()
+        }
     with progress_bar() as progress:
         results = run_experiment(
             file,

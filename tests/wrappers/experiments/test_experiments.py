@@ -146,3 +146,10 @@ def test_a_row_that_changes_nothing_is_pointed_out(experiment):
     options = '<option name="x" features="word"/><option name="y" features="word unheard-of"/>'
     notes = experiment(f'{SPLIT}<vary name="set">{options}</vary>').notes
     assert notes["runs of 'y' with the very same modules and settings as 'x'"] == 1
+
+
+def test_only_may_name_one_factor_several_times(experiment, write, tmp_path):
+    file = write("e.xml", f'<experiment pipeline="p.xml">{SPLIT}<vary param="epochs" values="1 2 3"/></experiment>')
+    margent("experiment", file, "--workers", 1, "--only", "epochs=1", "--only", "epochs=3", cwd=tmp_path)
+    with (tmp_path / "e-results/results.csv").open(encoding="utf-8-sig") as table:
+        assert {row["epochs"] for row in csv.DictReader(table)} == {"1", "3"}
