@@ -1,6 +1,7 @@
 #!/bin/sh
 # Builds the spaces and topic models of the semantics experiments, but not those that are there already:
 #   tools/build_study_spaces.sh DATA/text FOLDER [LANGUAGES [NAMES [OPTIONS]]]
+# The whole set takes many hours, nearly all of it for LDA; OPTIONS such as --iterations 100 shorten that.
 # A name is a method or lda-TOPICS, with s- before it for stems.
 set -eu
 words="hal coals ri beagle pp lda-20 lda-50 lda-100 lda-200 lda-300 lda-400 lda-500"

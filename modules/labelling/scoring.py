@@ -57,10 +57,12 @@ def make_tagger(model: LabelModel) -> Tagger:
         for line, reach in enumerate([features.window, *features.reach[plain:].tolist()])
         for offset in range(-reach, reach + 1)
     ]
+    reads = np.array(reads, np.int64)
     return Tagger(
         make_scorer(features, model.lexicon, model.keys[:count], first_rows[:count], *weights),
         make_table(model.keys[count:], first_rows[count:], slots_per_entry=4),
-        *np.split(np.array(reads, np.int64), [empty]),
+        reads[:empty],
+        reads[empty:],
         _padded(model.output),
         model.algorithm == "memm",
         make_chain(model.transitions),

@@ -1,4 +1,4 @@
-<!-- Konkol's thesis (2015), tables 6.2 and 6.5. docs/semantics.md says how to build the spaces. -->
+<!-- Konkol's thesis (2015), tables 6.2 and 6.5. docs/studies.md says how to build the spaces. -->
 <experiment name="Stems, clusters and topics together" pipeline="pipelines/semantics-2015.xml"
             topics="lda-20 lda-50 lda-100 lda-200 lda-300 lda-400 lda-500">
   <corpus name="en" train="data/ner/conll2003/eng.train.gz" dev="data/ner/conll2003/eng.testa" test="data/ner/conll2003/eng.testb" language="en"/>

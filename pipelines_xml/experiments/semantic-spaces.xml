@@ -1,4 +1,4 @@
-<!-- Konkol's thesis (2015), table 6.3. docs/semantics.md says how to build the spaces. -->
+<!-- Konkol's thesis (2015), table 6.3. docs/studies.md says how to build the spaces. -->
 <experiment name="Semantic spaces" pipeline="pipelines/semantics-2015.xml">
   <corpus name="en" train="data/ner/conll2003/eng.train.gz" dev="data/ner/conll2003/eng.testa" test="data/ner/conll2003/eng.testb" language="en"/>
   <corpus name="es" train="data/ner/conll2002/esp.train.gz" dev="data/ner/conll2002/esp.testa" test="data/ner/conll2002/esp.testb" language="es"/>

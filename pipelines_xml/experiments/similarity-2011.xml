@@ -1,4 +1,4 @@
-<!-- Konkol and Konopík (2011): similarity to groups of words in a COALS space, which docs/semantics.md says how to build.
+<!-- Konkol and Konopík (2011): similarity to groups of words in a COALS space, which docs/studies.md says how to build.
      The paper does not list its groups, so these are ours. -->
 <experiment name="Word similarity" pipeline="pipelines/maxent-2011.xml" metrics="word strict">
   <corpus name="cs" train="data/ner/cnec1.1-extended/*.conll*" folds="10" columns="word lemma tag ner"/>

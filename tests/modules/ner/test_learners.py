@@ -235,7 +235,7 @@ def test_word_dropout_teaches_a_model_to_read_the_context_of_new_words(train):
 def test_a_margin_makes_the_right_labels_win_by_more(train):
     def confidence(margin):
         app = train(f'<sequence-ner margin="{margin}" calibrate="false"/>')
-        return app.annotate("Ada Lovelace visited Prague.").entities[0].features["confidence"]
+        return app.annotate("Grace Hopper visited Brno.").entities[0].features["confidence"]
 
     assert confidence(2) > confidence(0)
 
