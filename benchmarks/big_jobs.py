@@ -2,13 +2,11 @@
 
 import filecmp
 import json
-import subprocess
-import sys
 import time
 from itertools import cycle, islice
 from pathlib import Path
 
-from .harness import MARGENT, SCRATCH, command, documents, report
+from .harness import MARGENT, SCRATCH, command, documents, peak_mebibytes, report
 
 
 def short_texts(count: int) -> list[str]:
@@ -31,13 +29,6 @@ def _seconds(input: Path, output: str, *options: object) -> float:
 
 def _same(one: str, other: str) -> str:
     return "same output" if filecmp.cmp(SCRATCH / one, SCRATCH / other, shallow=False) else "OTHER OUTPUT"
-
-
-def peak_mebibytes(*arguments: object) -> float:
-    """Of the largest process of a command."""
-    code = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True)\n"
-    code += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    return int(subprocess.check_output([sys.executable, "-c", code, *map(str, arguments)])) / 1024
 
 
 def run() -> None:

@@ -71,6 +71,13 @@ def command(*arguments: object) -> Job:
     return run
 
 
+def peak_mebibytes(*arguments: object) -> float:
+    """Of the largest process of a command."""
+    code = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True)\n"
+    code += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    return int(subprocess.check_output([sys.executable, "-c", code, *map(str, arguments)])) / 1024
+
+
 def print_row(cells: dict[str, str]) -> None:
     """By their headings. Other headings than the last row's start a new table."""
     if _headings != list(cells):

@@ -3,7 +3,6 @@
 import os
 import random
 import re
-import resource
 import sys
 from collections import defaultdict
 from functools import cache
@@ -14,7 +13,7 @@ from margent.pipeline import Document
 from margent.wrappers import Application
 from rapidfuzz import fuzz, process
 
-from .harness import SCRATCH, command, cpu_seconds, documents, race, report, report_speed
+from .harness import SCRATCH, cpu_seconds, documents, peak_mebibytes, race, report, report_speed
 from .slavicner import TOPICS, entity_rows, read_topics, write_corpus, write_list
 
 PIPELINE = """<pipeline><param name="entities"/><tokenizer language="cs"/><sentence-splitter language="cs"/>
@@ -99,8 +98,9 @@ def report_large_list(rows: list, mentions: list[tuple[str, str]], size: int) ->
     file, names = write_list(listed, SCRATCH / f"{size}.csv"), [name.lower() for _, name, _ in listed]
     if size > 100_000:
         code = "import sys; from margent.modules.linking.disambiguator import *; Disambiguator(entities=sys.argv[1])"
-        built = cpu_seconds(command(sys.executable, "-c", code, file))
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
+        peaks: list[float] = []
+        built = cpu_seconds(lambda: peaks.append(peak_mebibytes(sys.executable, "-c", code, file)))
+        peak = peaks[0] / 1024
         reused = cpu_seconds(lambda: Disambiguator(entities=file))
         report(
             f"Index of {size:,} names", f"built in {built:.1f} s and at most {peak:.2f} GB, reused in {reused:.1f} s"
