@@ -21,6 +21,8 @@ Array = Any
 # Without numba's reference counting (_nrt), passing and slicing arrays is free.
 _OPTIONS: dict[str, Any] = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _FOLDER = os.path.dirname(__file__)
+CACHE_FOLDER = os.path.join(os.path.dirname(os.path.dirname(_FOLDER)), "__pycache__")
+"""Not inside a package: pip leaves caches behind, and the emptied folder would hide a later editable install."""
 _sources = {os.path.join(_FOLDER, name) for name in os.listdir(_FOLDER) if name.endswith(".py")}
 
 
@@ -57,7 +59,12 @@ def kernel(function: Function) -> Function:
         (os.path.basename(file), os.stat(file).st_mtime_ns) for file in _files_of(function, set()) | _sources
     )
     function.__qualname__ += f"_{crc32(repr(stamps).encode()):08x}"
-    dispatcher: Any = numba.njit(cache=True, **_OPTIONS)(function)
+    settings: Any = numba.config
+    chosen, settings.CACHE_DIR = settings.CACHE_DIR, settings.CACHE_DIR or CACHE_FOLDER
+    try:
+        dispatcher: Any = numba.njit(cache=True, **_OPTIONS)(function)
+    finally:
+        settings.CACHE_DIR = chosen
     # Before it reads its cache, numba imports all that compiling needs. That would be a third of our start-up.
     if hasattr(cache := dispatcher._cache, "_load_overload"):
         cache.load_overload = cache._load_overload

@@ -11,6 +11,7 @@ from lark.exceptions import VisitError
 
 from ....pipeline import PipelineError
 from ....pipeline.errors import unknown
+from ...kernels.compiler import CACHE_FOLDER
 from ..resources import read_resource
 from .grammar import (
     CONTEXT_OPERATORS,
@@ -55,7 +56,7 @@ _PORTING = """Margent cannot run Java. Port each block to actions, separated by 
 @cache
 def _parser() -> Lark:
     syntax = Path(__file__).with_name("syntax.lark").read_text(encoding="utf-8")
-    tables = Path(__file__).with_name("__pycache__") / "syntax.tables"  # Where that is read-only, lark does without.
+    tables = Path(CACHE_FOLDER, "jape.tables")  # Where that is read-only, lark does without.
     return Lark(syntax, start="file", parser="lalr", regex=True, cache=str(tables))
 
 
