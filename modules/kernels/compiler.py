@@ -12,6 +12,7 @@ from zlib import crc32
 
 import numba
 from numba import types
+from numba.core import config
 from numba.core.dispatcher import Dispatcher
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -59,7 +60,7 @@ def kernel(function: Function) -> Function:
         (os.path.basename(file), os.stat(file).st_mtime_ns) for file in _files_of(function, set()) | _sources
     )
     function.__qualname__ += f"_{crc32(repr(stamps).encode()):08x}"
-    settings: Any = numba.config
+    settings: Any = config
     chosen, settings.CACHE_DIR = settings.CACHE_DIR, settings.CACHE_DIR or CACHE_FOLDER
     try:
         dispatcher: Any = numba.njit(cache=True, **_OPTIONS)(function)
