@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...pipeline import InputError, OutputError
 from ...pipeline.errors import unknown
-from ...pipeline.extras import missing_extra, require_extra
+from ...pipeline.extras import missing_extra
 from .base import Format, Options
 from .files.sources import COMPRESSIONS
 
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
     output: str | None = None
     """The extensions that ask for this writer, where that is not just the first of `extensions`."""
     extra: tuple[str, str] | None = None
-    """The module and the library, not in the base install, that its writer needs, or without a writer its reader."""
+    """The module and the library, not in the base install, that its reader needs."""
 
     @property
     def output_extensions(self) -> list[str]:
@@ -41,7 +41,7 @@ FORMATS = {
     "mhtml": Entry("texts.html:Mhtml", ".mhtml .mht", writes=False),
     "brat": Entry("editors.brat:Brat", ".ann .txt"),
     "gate-xml": Entry("gate.gate_xml:GateXml", ".xml .txt *"),
-    "xmi": Entry("editors.uima:Xmi", ".xmi .xml .txt *", extra=("cassis", "dkpro-cassis")),
+    "xmi": Entry("editors.uima:Xmi", ".xmi .xml .txt *"),
     "html": Entry(
         "texts.html:Html", ".html .htm .xhtml .xml .txt *", writer="viewer.page:HtmlPage", output=".html .htm"
     ),
@@ -77,8 +77,6 @@ def make_format(name: str, options: Options, writing: bool = False) -> Format:
         if entry:
             raise InputError(f"'{name}' can only be {'read' if writing else 'written'}; use: {', '.join(usable)}")
         raise (OutputError if writing else InputError)(unknown(f"{'out' if writing else 'in'}put format", name, usable))
-    if writing and entry.extra:
-        require_extra(*entry.extra, f"Writing {name}")
     return _format_class((writing and entry.writer) or entry.reference)(options)
 
 
@@ -106,8 +104,7 @@ def readers_of(extension: str) -> list[str]:
 
 def require_readers(files: Iterable[str], format: str | None) -> None:
     """Fails at the start, and not file by file in a long run, if the names show that an extra is needed."""
-    readers = (entry for entry in FORMATS.values() if not entry.writes)
-    extras = {own: entry.extra for entry in readers if entry.extra for own in entry.extensions.split()}
+    extras = {own: entry.extra for entry in FORMATS.values() if entry.extra for own in entry.extensions.split()}
     extensions = () if format else {name[name.rfind(".") :].lower() for name in files} & extras.keys()
     if missing := {own: extras[own][1] for own in sorted(extensions) if find_spec(extras[own][0]) is None}:
         raise missing_extra(" ".join(dict.fromkeys(missing.values())), f"Reading {' and '.join(missing)}")

@@ -89,9 +89,15 @@ def test_a_missing_reader_stops_a_run_before_it_starts(english, write, tmp_path,
 
 
 def test_so_does_a_missing_writer(english, write, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
+    with pytest.raises(MargentError, match="pip install pyarrow"):
+        english.run(write("a.txt", "Ada"), tmp_path / "out.parquet")
+
+
+def test_xmi_is_written_without_cassis(english, write, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "cassis", None)
-    with pytest.raises(MargentError, match="pip install dkpro-cassis"):
-        english.run(write("a.txt", "Ada"), tmp_path / "out.xmi")
+    english.run(write("a.txt", "Ada"), tmp_path / "out.xmi")
+    assert [doc.text for doc in read_documents(tmp_path / "out.xmi")] == ["Ada"]
 
 
 SPAN = {"start": 3, "end": 8, "text": " Ada ", "labels": ["Person"]}
