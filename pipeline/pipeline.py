@@ -62,6 +62,10 @@ class Pipeline:
         for step in self.steps:
             yield from step.walk()
 
+    @property
+    def is_built_in(self) -> bool:
+        return all(step.is_built_in for step in self.steps)
+
     def written_types(self) -> set[str]:
         """The annotation types that its modules declare as outputs; `*` stands for any."""
         modules = (step.module for step in self.walk() if isinstance(step.module, Module))

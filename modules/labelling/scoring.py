@@ -12,10 +12,7 @@ from ..kernels.lanes import LANES, aligned_zeros, padded, prefetch_rows, splat, 
 from ..learning.chain import Chain, Trellis, make_chain, make_trellis, normalise_locally
 from ..learning.dense import add_rows, output_layer
 from .model import WEIGHT_UNIT, LabelModel
-from .type_cache import MAX_TOKENS, TypeCache, TypeScorer, find_types, make_cache, make_scorer
-
-MAX_SEQUENCE = MAX_TOKENS
-"""A sentence with more tokens is tagged in pieces."""
+from .type_cache import MAX_SEQUENCE, TypeCache, TypeScorer, find_types, make_cache, make_scorer
 
 Spans = tuple[Array, Array]
 
@@ -96,8 +93,8 @@ def score(codes: Array, tokens: Spans, given: Array, first: int, stop: int, tagg
     """
     scorer, cache, length, span = tagger.scorer, work.cache, stop - first, len(tagger.type_reads)
     if first == 0 or stop > work.typed[1]:
-        work.typed[0], work.typed[1] = first, first + MAX_TOKENS
-        ahead = slice(first, first + MAX_TOKENS)
+        work.typed[0], work.typed[1] = first, first + MAX_SEQUENCE
+        ahead = slice(first, first + MAX_SEQUENCE)
         find_types(codes, tokens[0][ahead], tokens[1][ahead], scorer, cache, work.types)
     types, rows = work.types[first - work.typed[0] : stop - work.typed[0]], work.rows[0, MAX_OFFSET:]
     for token in range(length):

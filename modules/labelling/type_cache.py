@@ -29,8 +29,8 @@ from ..kernels.hashing import (
 from ..kernels.lanes import LANES, aligned_zeros, load, maximum, minimum, prefetch_rows, splat, store, whole_dot
 from ..learning.dense import add_products, add_rows
 
-MAX_TOKENS = 4096
-"""In one call of `find_types`."""
+MAX_SEQUENCE = 4096
+"""The most tokens that are typed at once. A sentence with more is tagged in pieces."""
 CACHE_BYTES = 24 << 20
 """For each 16 columns of weights, up to 48."""
 _BATCH = 16
@@ -102,22 +102,22 @@ def make_scorer(
 def make_cache(scorer: TypeScorer) -> TypeCache:
     span, width, templates = len(scorer.read_bounds) - 1, scorer.weights.shape[1], scorer.templates
     budget = CACHE_BYTES * min(width // LANES, 3)
-    capacity = max(budget // (2 * span * width + 8 * len(templates.offsets) + 16), 2 * MAX_TOKENS)
+    capacity = max(budget // (2 * span * width + 8 * len(templates.offsets) + 16), 2 * MAX_SEQUENCE)
     return TypeCache(
         np.array([secrets.randbits(64) | 1 for _ in range(LANES + 1)], np.uint64),
         empty_table(capacity),
         np.zeros(1, np.int64),
         aligned_zeros((capacity * span, width), scorer.weights.dtype),
         aligned_zeros((capacity, len(templates.offsets)), np.uint64),
-        np.zeros(MAX_TOKENS, np.uint64),
-        np.zeros(MAX_TOKENS, np.int32),
+        np.zeros(MAX_SEQUENCE, np.uint64),
+        np.zeros(MAX_SEQUENCE, np.int32),
         np.zeros((_BATCH, len(templates.rows)), np.uint64),
         np.zeros((templates.plain, _BATCH), np.int32),
         np.zeros((_BATCH, 2), np.int64),
         np.zeros((_BATCH, PIECE_ROOM), np.uint64),
         aligned_zeros((_BATCH, dimensions(scorer.lexicon))),
         aligned_zeros((span, _BATCH, width)),
-        np.arange(MAX_TOKENS, dtype=np.int32),
+        np.arange(MAX_SEQUENCE, dtype=np.int32),
     )
 
 

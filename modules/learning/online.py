@@ -92,7 +92,7 @@ def train_online(
     if hidden:  # The units must differ from the start, but noise in the weights of rare features would never go.
         common = np.flatnonzero(np.bincount(examples.features.ravel() + 1)[1:] > len(examples.labels) * _COMMON)
         weights[common] = random.normal(0, _FIRST_SPREAD, (len(common), width))
-    masks = (random.random((_MASKS, dimensions)) >= vector_dropout) / np.float32(1 - vector_dropout)
+    vector_masks = (random.random((_MASKS, dimensions)) >= vector_dropout) / np.float32(1 - vector_dropout)
     training = Training(
         _tensor(weights, rows - examples.sparse_rows),
         _tensor(chain.scores, len(chain.scores)),
@@ -100,7 +100,7 @@ def train_online(
         rate,
         is_perceptron,
         float(margin + is_perceptron),
-        np.vstack([masks, np.zeros_like(masks)]),
+        np.vstack([vector_masks, np.zeros_like(vector_masks)]),
         np.where(random.random((_MASKS, width)) < _HIDDEN_DROPOUT, -np.inf, 0).astype(np.float32),
         aligned_zeros((length, dimensions)),
         np.arange(length, dtype=np.int32),

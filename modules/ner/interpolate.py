@@ -6,7 +6,7 @@ import numpy as np
 
 from ...pipeline import Document, Module, PipelineError, Range
 from ..entities.tags import Labels
-from ..labelling.scoring import MAX_SEQUENCE
+from ..labelling.type_cache import MAX_SEQUENCE
 from ..learning.chain import make_chain, make_trellis
 from .decoding import add_found, entities_of_scores, make_reading, room_for_entities
 from .recogniser import Recogniser

@@ -10,7 +10,7 @@ from lxml import etree
 
 from ...pipeline import InputError, MargentError
 from ...pipeline.loading import escape
-from ...pipeline.safe_xml import Element, parse_xml
+from ...pipeline.safe_xml import Element, read_xml
 from .jape import Jape
 
 _NEVER, _WHEN_FEATURE = "2", "4"
@@ -35,10 +35,7 @@ _MAX_DEPTH = 50
 
 def convert_application(file: Path, output_folder: Path) -> tuple[bytes, list[str]]:
     """The pipeline's XML, with paths relative to `output_folder`, and a line for each thing that did not carry over."""
-    try:
-        root = parse_xml(file.read_bytes(), file, InputError)
-    except OSError as error:
-        raise InputError(error.strerror or str(error), file) from error
+    root = read_xml(file, InputError)
     application = root if root.find("prList") is not None else root.find("application")
     if application is None or application.find("prList") is None:
         raise InputError(f"this is not a saved GATE application: <{root.tag}> holds no list of resources", file)

@@ -41,7 +41,7 @@ def process(shared: Shared[Task], batch: list[Item]) -> Done:
     foreign, profile = recognised_types(pipeline), Profile(pipeline) if task.profiles else None
     # A format that keeps the entities' features is a report of them, from which nobody expects the rest.
     is_report = {"entity features", "document features"}.issubset(writer.holds or ())
-    has_own_code = not all(step.is_built_in for step in pipeline.steps)
+    has_own_code = not pipeline.is_built_in
     started, writing = perf_counter(), 0.0
     for item in batch:
         for origin, doc in reading.read(item):

@@ -83,7 +83,7 @@ class Job:
         pipeline = self.app.pipeline
         renamed = (step.module.given.get("to-type") or "*" for step in pipeline.walk())
         known = {*pipeline.written_types(), *pipeline.expects, *renamed}
-        check_types(self.types, known, may_be_others=not all(step.is_built_in for step in pipeline.steps))
+        check_types(self.types, known, may_be_others=not pipeline.is_built_in)
 
     def _run_with_journal(self, output: str | Path, workers: Workers, resume: bool, concatenates: bool) -> None:
         from ...pipeline.fingerprint import fingerprint, steps_fingerprint

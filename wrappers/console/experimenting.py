@@ -33,9 +33,8 @@ def experiment(
 
     started, params, kept = time.perf_counter(), pairs("--set", settings), {}
     for item in only or ():  # One name may come several times.
-        kept |= {
-            name: f"{kept[name]},{text}" if name in kept else text for name, text in pairs("--only", [item]).items()
-        }
+        ((name, text),) = pairs("--only", [item]).items()
+        kept[name] = f"{kept[name]},{text}" if name in kept else text
     with progress_bar() as progress:
         results = run_experiment(
             file,

@@ -33,7 +33,7 @@ class Served:
         self.steps = [(step.name, step.module) for step in app.pipeline.walk() if isinstance(step.module, Module)]
         self.types = sorted(app.pipeline.written_types())
         # The user's own modules may wait for a network or a disk at any time.
-        self.is_predictable = all(step.is_built_in for step in app.pipeline.steps)
+        self.is_predictable = app.pipeline.is_built_in
         self.count_characters = metrics.characters.labels(self.name).inc
         app.annotate(_WARM_UP_TEXT)
         started = time.thread_time()

@@ -11,6 +11,7 @@ from msgspec import Struct, convert, field
 
 from ....pipeline import ABSENT, Document, DocumentError, Layer
 from ....pipeline.safe_xml import Element
+from ...segmentation.token_features import TOKEN_FEATURES
 from ..base import Format, SingleDocumentFormat
 from ..common.json_records import JsonFormat, Record, as_text
 from ..common.offsets import Utf16
@@ -70,7 +71,7 @@ class Xmi(SingleDocumentFormat):
             return ids
 
         add("segmentation:Sentence", doc.layer("Sentence"), repeat(""))
-        names = set(tokens.feature_names) - {"string", "length", "kind", "orth"}
+        names = set(tokens.feature_names) - TOKEN_FEATURES.keys()
         for name in sorted(names - {"lemma", "stem", "xpos", "upos", "category"}):
             self.note(f"tokens' feature '{name}' left out, in documents")
         parts = {
